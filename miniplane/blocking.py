@@ -1,0 +1,104 @@
+"""A small blocking client that speaks plain JSON, for tools that ask and wait.
+
+The command line, the grader and the dashboard's editor use it. It needs neither aiohttp nor
+pydantic, which is why `miniplane get pods` starts quickly. Components use `client.py`.
+"""
+
+import http.client
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote, urlencode, urlsplit
+
+from miniplane.connection import Connection
+from miniplane.errors import ApiError, Unreachable
+from miniplane.protocol import JSON, ROUTES, TOOL_HEADER, WHY_HEADER
+
+Query = Mapping[str, str | int | None]
+
+
+@dataclass(frozen=True)
+class Reply:
+    body: Any
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class BlockingClient:
+    connection: Connection
+    # Shown in the log of causes as what the user acted with.
+    tool: str = "miniplane"
+
+    def get(self, path: str, query: Query | None = None, *, accept: str = JSON) -> Any:
+        return self.send("GET", path, query=query, accept=accept).body
+
+    def command(self, name: str, **arguments: Any) -> Any:
+        """One of the simulation's own verbs: step, pause, rewind, load, ..."""
+        return self.send("POST", f"{ROUTES}/{name}", arguments).body
+
+    def send(
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        *,
+        query: Query | None = None,
+        content_type: str = JSON,
+        accept: str = JSON,
+        why: str = "",
+    ) -> Reply:
+        headers = {"Content-Type": content_type, "Accept": accept, WHY_HEADER: quote(why)}
+        data = None if body is None else json.dumps(body).encode()
+        with self._open(method, path, query, data, headers) as response:
+            warnings = [_warning_text(each) for each in response.headers.get_all("Warning", [])]
+            content = response.read()
+        try:
+            return Reply(json.loads(content), warnings)
+        except ValueError:
+            raise Unreachable(f"what answers at {self.connection.server} is no cluster") from None
+
+    def lines(self, path: str, query: Query | None = None, *, accept: str = JSON) -> Iterator[str]:
+        """A streamed reply (a watch, a log), line by line as it arrives."""
+        with self._open("GET", path, query, None, {"Accept": accept}) as response:
+            for line in response:
+                yield line.decode(errors="replace").removesuffix("\n")
+
+    @contextmanager
+    def _open(
+        self,
+        method: str,
+        path: str,
+        query: Query | None,
+        data: bytes | None,
+        headers: dict[str, str],
+    ) -> Iterator[http.client.HTTPResponse]:
+        url, tls = urlsplit(self.connection.server), self.connection.tls
+        link = (
+            http.client.HTTPSConnection(url.netloc, context=tls)
+            if url.scheme == "https"
+            else http.client.HTTPConnection(url.netloc)
+        )
+        given = urlencode({key: value for key, value in (query or {}).items() if value is not None})
+        target = url.path + quote(path, errors="replace") + (f"?{given}" if given else "")
+        headers = {**self.connection.headers, TOOL_HEADER: self.tool, **headers}
+        try:
+            link.request(method, target, data, headers)
+            response = link.getresponse()
+            if response.status >= 300:
+                raise ApiError.from_reply(response.status, response.read())
+            yield response
+        except (OSError, http.client.HTTPException) as error:
+            raise Unreachable(
+                f"no cluster answers at {self.connection.server} ({error}):"
+                " start one with `miniplane up`"
+            ) from error
+        finally:
+            link.close()
+
+
+def _warning_text(header: str) -> str:
+    """The text of `299 - "text"`."""
+    return re.sub(r"\\(.)", r"\1", header.partition('"')[2].removesuffix('"'))

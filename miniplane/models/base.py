@@ -1,0 +1,86 @@
+"""What every API type is made of, and how a field's class is declared.
+
+A pydantic field is *simulated*: it has its real effect, and its annotation carries the sentence
+that `kubectl explain` shows. The other real fields stand in the model's `unsimulated` table, as
+inert, descriptive or refused. Validation, OpenAPI and docs/fields.md all read these declarations.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
+from pydantic.alias_generators import to_camel
+
+from miniplane.protocol import Json
+from miniplane.quantity import canonical
+from miniplane.timestamps import format_micro_time, format_time, parse_time
+
+
+def _seconds(value: object) -> object:
+    return parse_time(value) if isinstance(value, str) else value
+
+
+def _quantity(value: object) -> object:
+    return canonical(str(value)) if type(value) in (str, int, float) else value
+
+
+Int32 = Annotated[int, Field(ge=-(2**31), lt=2**31)]
+_Seconds = Annotated[int, Field(ge=0, lt=2**37), BeforeValidator(_seconds)]
+Time = Annotated[_Seconds, PlainSerializer(format_time)]
+MicroTime = Annotated[_Seconds, PlainSerializer(format_micro_time)]
+Quantity = Annotated[str, BeforeValidator(_quantity)]
+
+# Marks a field that is on the wire even when it is zero. Real clients insist on some.
+ALWAYS_SENT = object()
+
+# The JSON that an unsimulated field holds: `str`, `int`, `bool`, `int | str`, `Quantity`,
+# `[shape]` for a list, `{str: shape}` for a map, `{"name": shape}` for an object, or `Any`.
+Shape = Any
+
+
+@dataclass(frozen=True)
+class Unsimulated:
+    treatment: Literal["inert", "descriptive", "refused"]
+    shape: Shape
+    doc: str
+    # Setting a field to what it would be anyway earns no warning and no refusal.
+    default: Any = None
+    # Whether the API server writes that default into the object.
+    filled: bool = False
+
+
+def inert(shape: Shape, doc: str, default: Any = None, *, filled: bool = False) -> Unsimulated:
+    """Stored and returned, with a warning that it has no effect here."""
+    return Unsimulated("inert", shape, doc, default, filled)
+
+
+def descriptive(shape: Shape, doc: str) -> Unsimulated:
+    """Stored and returned without a warning: it only describes, on a real cluster too."""
+    return Unsimulated("descriptive", shape, doc)
+
+
+def refused(doc: str, default: Any = None) -> Unsimulated:
+    """Real, but it would decide where or when a Pod runs, so ignoring it would mislead."""
+    return Unsimulated("refused", Any, doc, default)
+
+
+class Model(BaseModel):
+    # Fields that a model does not know are kept, so that a write never drops them.
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        extra="allow",
+        frozen=True,
+        strict=True,
+        defer_build=True,
+    )
+
+    unsimulated: ClassVar[dict[str, Unsimulated]] = {}
+
+    def replace(self, **fields: Any) -> Self:
+        """A copy with these fields changed. Objects are shared with caches: never mutate one."""
+        return self.model_copy(update=fields)
+
+    def to_wire(self) -> Json:
+        """As JSON. A field at its default is left out; the API server fills it in again."""
+        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)

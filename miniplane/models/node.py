@@ -1,0 +1,91 @@
+"""A Node, and the Lease that is its heartbeat."""
+
+from collections import Counter
+from typing import Annotated
+
+from pydantic import Field
+
+from miniplane.models.base import Int32, MicroTime, Model, Quantity, descriptive, inert, refused
+from miniplane.models.meta import Condition, Resource, is_true
+from miniplane.models.placement import Taint
+from miniplane.quantity import amount
+
+LEASE_NAMESPACE = "kube-node-lease"
+_NO_NETWORK = "There is no network."
+
+
+class NodeSpec(Model):
+    """What an administrator says about a node."""
+
+    unschedulable: Annotated[bool, "Cordoned: no new Pod is placed here."] = False
+    taints: Annotated[list[Taint], "They keep away the Pods that do not tolerate them."] = []
+
+    unsimulated = {
+        "podCIDR": inert(str, _NO_NETWORK),
+        "podCIDRs": inert([str], _NO_NETWORK),
+        "providerID": descriptive(str, "The machine's name at its cloud provider."),
+        "externalID": descriptive(str, "No longer used by Kubernetes."),
+        "configSource": refused("Kubernetes no longer uses it either."),
+    }
+
+
+class NodeAddress(Model):
+    """One of a node's addresses."""
+
+    type: Annotated[str, "InternalIP or Hostname."] = ""
+    address: Annotated[str, "Made up: nothing listens there."] = ""
+
+
+class NodeStatus(Model):
+    """What a node's kubelet reports."""
+
+    capacity: Annotated[dict[str, Quantity], "All that the machine has."] = {}
+    allocatable: Annotated[dict[str, Quantity], "What Pods may reserve."] = {}
+    conditions: Annotated[list[Condition], "Whether it is Ready, or short of something."] = []
+    addresses: Annotated[list[NodeAddress], "Its addresses."] = []
+    node_info: Annotated[dict[str, object], "The versions of its software."] = {}
+
+
+class Node(Resource):
+    """A machine that Pods can be bound to."""
+
+    api_version = "v1"
+    kind = "Node"
+    plural = "nodes"
+    namespaced = False
+
+    spec: Annotated[NodeSpec, "Its cordon and taints."] = Field(default_factory=NodeSpec)
+    status: Annotated[NodeStatus, "Its size and health."] = Field(default_factory=NodeStatus)
+
+    @property
+    def ready(self) -> bool:
+        return is_true(self.status.conditions, "Ready")
+
+    def allocatable(self) -> Counter[str]:
+        """What Pods may reserve, in millicores, bytes and pieces."""
+        return Counter({name: amount(name, text) for name, text in self.status.allocatable.items()})
+
+
+class LeaseSpec(Model):
+    """Who holds a Lease, and how recently they said so."""
+
+    holder_identity: Annotated[str | None, "The holder."] = None
+    lease_duration_seconds: Annotated[Int32 | None, "How long a renewal is good for."] = None
+    acquire_time: Annotated[MicroTime | None, "When the holder got it."] = None
+    renew_time: Annotated[MicroTime | None, "The last heartbeat."] = None
+    lease_transitions: Annotated[Int32 | None, "How often it has changed hands."] = None
+
+    unsimulated = {
+        "preferredHolder": inert(str, "There is no coordinated leader election."),
+        "strategy": inert(str, "There is no coordinated leader election."),
+    }
+
+
+class Lease(Resource):
+    """A heartbeat: a small object that its holder keeps renewing."""
+
+    api_version = "coordination.k8s.io/v1"
+    kind = "Lease"
+    plural = "leases"
+
+    spec: Annotated[LeaseSpec, "Its holder and last renewal."] = Field(default_factory=LeaseSpec)

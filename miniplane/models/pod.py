@@ -1,0 +1,134 @@
+"""The Pod: containers that are placed, started and stopped together."""
+
+from collections import Counter
+from typing import Annotated
+
+from pydantic import Field
+
+from miniplane.models import shapes
+from miniplane.models.base import Int32, Model, Time, descriptive, inert, refused
+from miniplane.models.container import Container, ContainerStatus, Resources
+from miniplane.models.meta import Condition, Resource, is_true
+from miniplane.models.placement import Affinity, SchedulingGate, Toleration
+from miniplane.models.volume import Volume
+from miniplane.quantity import amount
+
+_NO_DNS = "There is no network, and so no DNS."
+_NO_NAMESPACES = "No real process is isolated."
+_NO_ACCOUNTS = "There are no ServiceAccounts; a real cluster refuses a Pod whose own is missing."
+_NO_PRIORITY = "There are no priorities and no preemption."
+
+
+class PodSpec(Model):
+    """What a Pod should run, and where it may."""
+
+    containers: Annotated[list[Container], "They run side by side."] = []
+    init_containers: Annotated[list[Container], "They run first, one after another."] = []
+    volumes: Annotated[list[Volume], "A Pod waits for what its volumes name."] = []
+    resources: Annotated[Resources | None, "Requests and limits for the Pod as a whole."] = None
+    restart_policy: Annotated[str, "Always, OnFailure or Never."] = "Always"
+    termination_grace_period_seconds: Annotated[Int32, "How long it may take to stop."] = 30
+    active_deadline_seconds: Annotated[Int32 | None, "It fails after running this long."] = None
+    node_name: Annotated[str, "Its node. Set by a binding, or by hand to skip scheduling."] = ""
+    scheduler_name: Annotated[
+        str, "Who places it: default-scheduler, first-fit, least-allocated, or your own."
+    ] = "default-scheduler"
+    node_selector: Annotated[dict[str, str], "Labels that its node must have."] = {}
+    affinity: Annotated[Affinity | None, "Where it must or would like to run."] = None
+    tolerations: Annotated[list[Toleration], "The taints that it bears."] = []
+    scheduling_gates: Annotated[list[SchedulingGate], "It is not placed while any is left."] = []
+    host_network: Annotated[bool, "It takes the node's address, and its ports there."] = False
+    hostname: Annotated[str, "HOSTNAME in its containers; by default the Pod's name."] = ""
+
+    unsimulated = {
+        "securityContext": inert(
+            shapes.POD_SECURITY, "No real process is confined.", {}, filled=True
+        ),
+        "dnsPolicy": inert(str, _NO_DNS, "ClusterFirst", filled=True),
+        "dnsConfig": inert(shapes.DNS_CONFIG, _NO_DNS),
+        "hostAliases": inert([{"ip": str, "hostnames": [str]}], _NO_DNS),
+        "subdomain": inert(str, _NO_DNS),
+        "hostnameOverride": inert(str, _NO_DNS),
+        "setHostnameAsFQDN": inert(bool, _NO_DNS, False),
+        "enableServiceLinks": inert(bool, "There are no Services.", True),
+        "hostIPC": inert(bool, _NO_NAMESPACES, False),
+        "hostPID": inert(bool, _NO_NAMESPACES, False),
+        "hostUsers": inert(bool, _NO_NAMESPACES, True),
+        "shareProcessNamespace": inert(bool, _NO_NAMESPACES, False),
+        "serviceAccountName": inert(str, _NO_ACCOUNTS, "default"),
+        "serviceAccount": inert(str, _NO_ACCOUNTS, "default"),
+        "automountServiceAccountToken": inert(bool, "No token is issued.", True),
+        "imagePullSecrets": inert([shapes.NAMED], "The image catalog asks for no password."),
+        "os": refused("Every simulated node runs Linux.", {"name": "linux"}),
+        "priority": refused(_NO_PRIORITY, 0),
+        "priorityClassName": refused(_NO_PRIORITY),
+        "preemptionPolicy": refused(_NO_PRIORITY, "PreemptLowerPriority"),
+        "topologySpreadConstraints": refused("Spread Pods with podAntiAffinity instead."),
+        "runtimeClassName": refused("There are no RuntimeClasses."),
+        "overhead": refused("It comes from a RuntimeClass, and there are none."),
+        "resourceClaims": refused("There are no ResourceClaims or device drivers."),
+        "readinessGates": refused("Only containers decide whether a Pod is Ready."),
+        "ephemeralContainers": refused("There is no process to debug."),
+    }
+
+    def requests(self) -> Counter[str]:
+        """What the Pod reserves on its node, in millicores, bytes and pieces."""
+        sidecars: Counter[str] = Counter()
+        peak: Counter[str] = Counter()
+        for container in self.init_containers:
+            peak |= sidecars + _requested(container.resources)
+            if container.restart_policy == "Always":
+                sidecars += _requested(container.resources)
+        total = sum((_requested(each.resources) for each in self.containers), sidecars) | peak
+        # A request for the Pod as a whole replaces its containers' sum.
+        return Counter({**total, **_requested(self.resources)}) if self.resources else total
+
+
+def _requested(resources: Resources) -> Counter[str]:
+    return Counter({name: amount(name, text) for name, text in resources.requests.items()})
+
+
+class Address(Model):
+    """An IP address."""
+
+    ip: Annotated[str, "Made up: nothing listens there."] = ""
+
+
+class PodStatus(Model):
+    """What the scheduler and the kubelet report."""
+
+    phase: Annotated[str, "Pending, Running, Succeeded or Failed. The last two are final."] = ""
+    reason: Annotated[str, "Why the Pod as a whole failed, in one word."] = ""
+    message: Annotated[str, "The same, in a sentence."] = ""
+    conditions: Annotated[list[Condition], "Whether it is scheduled, initialised, ready."] = []
+    container_statuses: Annotated[list[ContainerStatus], "One for each container."] = []
+    init_container_statuses: Annotated[list[ContainerStatus], "One for each init container."] = []
+    start_time: Annotated[Time | None, "When its kubelet took it on."] = None
+    qos_class: Annotated[str, "Guaranteed, Burstable or BestEffort."] = ""
+    host_ip: Annotated[str, "Its node's address.", Field(alias="hostIP")] = ""
+    host_ips: Annotated[list[Address], "The same, as a list.", Field(alias="hostIPs")] = []
+    pod_ip: Annotated[str, "Its own address.", Field(alias="podIP")] = ""
+    pod_ips: Annotated[list[Address], "The same, as a list.", Field(alias="podIPs")] = []
+    observed_generation: Annotated[int, "The generation that the kubelet last saw."] = 0
+
+    unsimulated = {"nominatedNodeName": descriptive(str, "Set by a real scheduler's preemption.")}
+
+
+class Pod(Resource):
+    """Containers that are placed on one node, and stay there for life."""
+
+    api_version = "v1"
+    kind = "Pod"
+    plural = "pods"
+
+    spec: Annotated[PodSpec, "What it should run."] = Field(default_factory=PodSpec)
+    status: Annotated[PodStatus, "What it is doing."] = Field(default_factory=PodStatus)
+
+    @property
+    def finished(self) -> bool:
+        """In a final phase. A finished Pod reserves nothing."""
+        return self.status.phase in ("Succeeded", "Failed")
+
+    @property
+    def ready(self) -> bool:
+        return is_true(self.status.conditions, "Ready")

@@ -1,0 +1,106 @@
+"""The kinds that keep Pods running: ReplicaSet and Deployment."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from miniplane.models.base import ALWAYS_SENT, Int32, Model
+from miniplane.models.meta import Condition, LabelSelector, ObjectMeta, Resource
+from miniplane.models.pod import PodSpec
+
+
+class PodTemplate(Model):
+    """What each new Pod is made from."""
+
+    metadata: Annotated[ObjectMeta, "Each Pod's labels and annotations."] = Field(
+        default_factory=ObjectMeta
+    )
+    spec: Annotated[PodSpec, "Each Pod's spec."] = Field(default_factory=PodSpec)
+
+
+class ReplicaSetSpec(Model):
+    """How many Pods there should be, and which count."""
+
+    replicas: Annotated[Int32, "How many Pods are wanted."] = 1
+    selector: Annotated[LabelSelector, "Which Pods count. It cannot be changed."] = Field(
+        default_factory=LabelSelector
+    )
+    template: Annotated[PodTemplate, "What a new Pod is made from."] = Field(
+        default_factory=PodTemplate
+    )
+    min_ready_seconds: Annotated[Int32, "How long a Pod must be Ready to be available."] = 0
+
+
+class ReplicaSetStatus(Model):
+    """What the ReplicaSet controller last counted."""
+
+    replicas: Annotated[Int32, "Pods that are neither deleted nor finished.", ALWAYS_SENT] = 0
+    fully_labeled_replicas: Annotated[Int32, "Those with all the template's labels."] = 0
+    ready_replicas: Annotated[Int32, "Those that are Ready."] = 0
+    available_replicas: Annotated[Int32, "Those that have been Ready for long enough."] = 0
+    observed_generation: Annotated[int, "The generation that these counts answer."] = 0
+    conditions: Annotated[list[Condition], "ReplicaFailure, if a Pod cannot be created."] = []
+
+
+class ReplicaSet(Resource):
+    """Keeps a number of like Pods in existence."""
+
+    api_version = "apps/v1"
+    kind = "ReplicaSet"
+    plural = "replicasets"
+
+    spec: Annotated[ReplicaSetSpec, "What is wanted."] = Field(default_factory=ReplicaSetSpec)
+    status: Annotated[ReplicaSetStatus, "What there is."] = Field(default_factory=ReplicaSetStatus)
+
+
+class RollingUpdate(Model):
+    """The bounds of a rolling update, each a number or a percentage of replicas."""
+
+    max_surge: Annotated[Int32 | str, "Pods allowed above replicas. Rounds up."] = "25%"
+    max_unavailable: Annotated[Int32 | str, "Pods that may be unavailable. Rounds down."] = "25%"
+
+
+class DeploymentStrategy(Model):
+    """How old Pods give way to new ones."""
+
+    type: Annotated[str, "RollingUpdate, a few at a time; or Recreate, all old ones first."] = (
+        "RollingUpdate"
+    )
+    rolling_update: Annotated[RollingUpdate | None, "The bounds, for RollingUpdate only."] = None
+
+
+class DeploymentSpec(ReplicaSetSpec):
+    """The Pods that are wanted, and how to get from one template to the next."""
+
+    strategy: Annotated[DeploymentStrategy, "How a new template is rolled out."] = Field(
+        default_factory=DeploymentStrategy
+    )
+    paused: Annotated[bool, "While true, a new template is not rolled out."] = False
+    revision_history_limit: Annotated[Int32, "How many old ReplicaSets are kept for undo."] = 10
+    progress_deadline_seconds: Annotated[
+        Int32, "A rollout that stands still this long is reported, not rolled back."
+    ] = 600
+
+
+class DeploymentStatus(Model):
+    """What the Deployment controller last summed up from its ReplicaSets."""
+
+    replicas: Annotated[Int32, "Pods of all its ReplicaSets."] = 0
+    updated_replicas: Annotated[Int32, "Those with the present template."] = 0
+    ready_replicas: Annotated[Int32, "Those that are Ready."] = 0
+    available_replicas: Annotated[Int32, "Those that have been Ready for long enough."] = 0
+    unavailable_replicas: Annotated[Int32, "Pods that are wanted but not available."] = 0
+    observed_generation: Annotated[int, "The generation that these counts answer."] = 0
+    collision_count: Annotated[Int32 | None, "Salts the hash when a name is taken."] = None
+    conditions: Annotated[list[Condition], "Whether it is Available, and Progressing."] = []
+
+
+class Deployment(Resource):
+    """Keeps one ReplicaSet for each template, and moves Pods from old ones to the newest."""
+
+    api_version = "apps/v1"
+    kind = "Deployment"
+    plural = "deployments"
+
+    spec: Annotated[DeploymentSpec, "What is wanted."] = Field(default_factory=DeploymentSpec)
+    status: Annotated[DeploymentStatus, "What there is."] = Field(default_factory=DeploymentStatus)

@@ -1,0 +1,75 @@
+"""Writes Events, when there is nothing better to do. Its counterpart is client-go's recorder."""
+
+import hashlib
+from collections import deque
+
+import structlog
+
+from miniplane.causes import Trigger, Work, current_work
+from miniplane.client import Client
+from miniplane.errors import ApiError, Unreachable
+from miniplane.models import Event, Resource
+from miniplane.protocol import Json
+
+log = structlog.get_logger()
+
+# Events are a courtesy. In a flood the oldest unsent ones are dropped, as on a real cluster.
+_MOST_UNSENT = 1000
+
+
+class Recorder:
+    def __init__(self, client: Client, component: str) -> None:
+        self._client = client
+        self._component = component
+        self._unsent: deque[tuple[Json, Work]] = deque(maxlen=_MOST_UNSENT)
+
+    def __len__(self) -> int:
+        return len(self._unsent)
+
+    def add(
+        self, about: Resource, type_: str, reason: str, message: str, part: str, now: int
+    ) -> None:
+        work = current_work.get() or Work(self._component, Trigger())
+        # The same news gets the same name, so a repeat is counted up, even after a restart.
+        news = f"{about.uid} {part} {reason} {message}".encode(errors="replace")
+        name = f"{about.name[:200].rstrip('.-')}.{hashlib.sha256(news).hexdigest()[:16]}"
+        event = {
+            "metadata": {"name": name, "namespace": about.namespace or "default"},
+            "involvedObject": {
+                "apiVersion": about.api_version,
+                "kind": about.kind,
+                "namespace": about.namespace,
+                "name": about.name,
+                "uid": about.uid,
+                "fieldPath": part,
+            },
+            "type": type_,
+            "reason": reason,
+            "message": message,
+            "source": {"component": work.loop, "host": self._component.partition("/")[2]},
+            "reportingComponent": work.loop,
+            "count": 1,
+            "firstTimestamp": now,
+            "lastTimestamp": now,
+        }
+        self._unsent.append((event, Work(work.loop, work.trigger)))
+
+    async def send_one(self) -> None:
+        wire, work = self._unsent.popleft()
+        token = current_work.set(work)
+        try:
+            await self._send(Event.model_validate(wire))
+        except (ApiError, Unreachable) as error:
+            log.debug("dropped an event", reason=wire["reason"], error=str(error))
+        finally:
+            current_work.reset(token)
+
+    async def _send(self, event: Event) -> None:
+        try:
+            await self._client.create(event, why=event.message)
+        except ApiError as error:
+            if error.reason != "AlreadyExists":
+                raise
+            if old := await self._client.get(Event, event.name, event.namespace):
+                again = old.replace(count=old.count + 1, last_timestamp=event.last_timestamp)
+                await self._client.replace(again, why=event.message)

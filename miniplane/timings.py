@@ -1,0 +1,25 @@
+"""Every didactic timing, in simulated seconds. docs/differences.md gives the real values."""
+
+# A bound Pod shows ContainerCreating, then Running, then Ready, one second apart.
+CONTAINER_START = 1
+CONTAINER_READY = 1
+
+FIRST_BACKOFF = 2
+LONGEST_BACKOFF = 8
+# A container that ran this long starts its back-off afresh.
+BACKOFF_RESET = 2 * LONGEST_BACKOFF
+
+# A deleted Pod takes its whole grace period to stop, unless that is the default.
+DEFAULT_GRACE = 30
+DEFAULT_SHUTDOWN = 2
+
+HEARTBEAT = 2
+NODE_SILENCE = 10
+DEFAULT_TOLERATION = 20
+
+EVENT_LIFETIME = 3600
+
+
+def backoff(failures: int) -> int:
+    """How long to wait after this many failures in a row: 2, 4, 8, 8, ..."""
+    return min(FIRST_BACKOFF << min(max(failures - 1, 0), 16), LONGEST_BACKOFF)

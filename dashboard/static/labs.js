@@ -1,0 +1,3 @@
+export function mountLabs(element) {
+  element.textContent = "Loading the course…";
+}

@@ -1,0 +1,72 @@
+"""How a command reaches its cluster."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from miniplane.blocking import BlockingClient
+from miniplane.connection import Connection, find_cluster
+from miniplane.errors import ApiError, SetupError
+from miniplane.protocol import GROUP, ROUTES, Json, resource_path
+
+
+def connection() -> Connection:
+    given = click.get_current_context().meta
+    if given.get("server") and given.get("kubeconfig"):
+        raise click.UsageError("give --server or --kubeconfig, not both")
+    return find_cluster(given.get("server"), given.get("kubeconfig"))
+
+
+def client() -> BlockingClient:
+    return BlockingClient(connection())
+
+
+def command(verb: str, /, **arguments: Any) -> Any:
+    """Give the simulation a command. Arguments that are None are left out."""
+    with _own_routes() as api:
+        given = {key: value for key, value in arguments.items() if value is not None}
+        return api.send("POST", f"{ROUTES}/{verb}", given).body
+
+
+def ask(question: str, **query: str | int | None) -> Any:
+    with _own_routes() as api:
+        return api.get(f"{ROUTES}/{question}", query)
+
+
+def causes(**query: str | int | None) -> list[Json]:
+    with _own_routes() as api:
+        return [json.loads(line) for line in api.lines(f"{ROUTES}/causes", query) if line]
+
+
+def own_objects(plural: str, namespace: str | None = None) -> list[Json]:
+    """The objects of one of miniplane's own kinds."""
+    with _own_routes() as api:
+        return list(api.get(resource_path(f"{GROUP}/v1", plural, namespace))["items"])
+
+
+def simulation(api: BlockingClient) -> Json | None:
+    """The cluster's clock, or None on a real API server."""
+    try:
+        return dict(api.get(resource_path(f"{GROUP}/v1", "simulations", None, "cluster")))
+    except ApiError as error:
+        if error.code in (403, 404):
+            return None
+        raise
+
+
+@contextmanager
+def _own_routes() -> Iterator[BlockingClient]:
+    api = client()
+    try:
+        yield api
+    except ApiError as error:
+        if error.code in (403, 404) and simulation(api) is None:
+            name = click.get_current_context().info_name
+            raise SetupError(
+                f"`{name}` needs miniplane's own API server, and {api.connection.server} is not"
+                " one: run `miniplane up` to get one"
+            ) from error
+        raise

@@ -1,0 +1,180 @@
+"""The `miniplane` command. A subcommand is imported when it is called, so each starts quickly."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any, NoReturn
+
+import click
+
+from miniplane.errors import ApiError, SetupError, Unreachable
+from miniplane.terminal import printable
+
+# For each heading of --help: a command, its module, and what it is for.
+_COMMANDS = {
+    "Run a cluster": [
+        ("up", "up", "Run a whole cluster, until Ctrl-C."),
+        ("components", "components", "List the processes of the control plane."),
+        ("stop", "components", "Stop one of them."),
+        ("start", "components", "Start it again."),
+        ("kubeconfig", "reference", "Print a kubeconfig, for kubectl."),
+    ],
+    "Work with objects, as kubectl does": [
+        ("apply", "edit", "Create or change objects from manifests."),
+        ("get", "get", "List objects, or watch them."),
+        ("describe", "describe", "Show an object in detail, with its events."),
+        ("delete", "edit", "Delete objects."),
+        ("scale", "edit", "Set the number of replicas."),
+        ("logs", "logs", "Print a container's log."),
+        ("top", "usage", "Show what Pods and nodes use."),
+    ],
+    "See through it": [
+        ("why", "why", "Explain how an object came to be as it is."),
+        ("trace", "trace", "Follow every write, and who was told."),
+        ("load", "usage", "Make containers use CPU and memory, or fail probes."),
+    ],
+    "Control time": [
+        ("pause", "clock", "Stop the clock."),
+        ("step", "clock", "Advance one second, and show who did what."),
+        ("resume", "clock", "Let the clock run."),
+        ("speed", "clock", "Make the clock faster or slower."),
+        ("history", "clock", "List the moments that you can go back to."),
+        ("rewind", "clock", "Go back."),
+        ("forward", "clock", "Undo a rewind."),
+        ("save", "clock", "Write the cluster to a file, for `up --from`."),
+    ],
+    "Learn": [
+        ("lab", "lab", "Take lessons that are graded from the cluster."),
+        ("examples", "reference", "List the example manifests, or print one."),
+        ("images", "reference", "List the images that can be pulled."),
+    ],
+    "Run one component, as `up` does": [
+        ("apiserver", "processes", "The API server, with the store and the dashboard."),
+        ("controllers", "processes", "The controllers."),
+        ("scheduler", "processes", "The scheduler."),
+        ("kubelet", "processes", "One node's kubelet."),
+    ],
+}
+_MODULES = {name: module for rows in _COMMANDS.values() for name, module, _ in rows}
+_LEFT_TO_KUBECTL = [
+    "annotate",
+    "cordon",
+    "create",
+    "diff",
+    "drain",
+    "edit",
+    "events",
+    "explain",
+    "label",
+    "patch",
+    "replace",
+    "rollout",
+    "run",
+    "set",
+    "taint",
+    "uncordon",
+    "wait",
+]
+
+
+class _Miniplane(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = getattr(import_module(f"cli.{_MODULES[cmd_name]}"), cmd_name)
+        if cmd_name not in ("up", "apiserver"):
+            _accept_cluster_options(command)
+        return command
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in _MODULES and not ctx.resilient_parsing:
+            raise click.UsageError(_no_such_command(args[0]), ctx)
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, rows in _COMMANDS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(11), purpose) for name, _, purpose in rows])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (SetupError, ApiError, Unreachable, OSError) as error:
+            if isinstance(error, BrokenPipeError):  # click ends quietly
+                raise
+            # `lab check` keeps 1 for "not yet".
+            _fail(str(error), 2 if ctx.invoked_subcommand == "lab" else 1)
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        try:
+            sys.exit(super().main(*args, **{**options, "standalone_mode": False}))
+        except click.Abort:
+            sys.exit(130)
+        except click.exceptions.NoArgsIsHelpError as error:
+            click.echo(error.format_message())
+        except click.ClickException as error:
+            message = " ".join(error.format_message().split())
+            if isinstance(error, click.UsageError) and error.ctx:
+                message = f"{message.removesuffix('.')} (see `{error.ctx.command_path} --help`)"
+            _fail(message, error.exit_code)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    click.echo(f"error: {printable(' '.join(message.splitlines()))}", err=True)
+    sys.exit(status)
+
+
+def _no_such_command(name: str) -> str:
+    from difflib import get_close_matches
+
+    if name in _LEFT_TO_KUBECTL:
+        return f"`{name}` is left to the real kubectl, which works here: `up` prints how to call it"
+    near = get_close_matches(name, _MODULES, n=1)
+    return f'there is no command "{name}"' + (f": did you mean `{near[0]}`?" if near else "")
+
+
+def _remember(ctx: click.Context, option: click.Parameter, value: str | None) -> None:
+    if value is not None:
+        ctx.meta[str(option.name)] = value
+
+
+def _global(*names: str, **settings: Any) -> click.Option:
+    return click.Option(names, expose_value=False, callback=_remember, **settings)
+
+
+def _accept_cluster_options(command: click.Command) -> None:
+    """kubectl users put these after the command as often as before it."""
+    taken = {option.name for option in command.params}
+    command.params += [
+        _global(f"--{name}", hidden=True) for name in ("server", "kubeconfig") if name not in taken
+    ]
+    for subcommand in getattr(command, "commands", {}).values():
+        _accept_cluster_options(subcommand)
+
+
+@click.group(
+    "miniplane",
+    cls=_Miniplane,
+    params=[
+        _global("--server", metavar="URL", help="The API server. Also MINIPLANE_SERVER."),
+        _global("--kubeconfig", metavar="FILE", help="Names it too. Also MINIPLANE_KUBECONFIG."),
+        _global("-n", "--namespace", hidden=True),
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="miniplane", message="miniplane %(version)s")
+@click.pass_context
+def main(ctx: click.Context) -> None:
+    """A Kubernetes control plane that you can see through.
+
+    Start with `miniplane up`. The other commands find that cluster by themselves, and never read
+    ~/.kube/config.
+    """
+    if os.environ.get("NO_COLOR"):
+        ctx.color = False

@@ -1,0 +1,111 @@
+"""All that commands print goes through here, where text from the cluster is made harmless."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import click
+
+from miniplane.terminal import printable
+
+_GOOD = {"Running", "Ready", "Active", "running", "created"}
+_CALM = {"Completed", "Succeeded", "unchanged"}
+_BAD = ("Err", "BackOff", "Failed", "OOM", "OutOf", "NotReady", "Invalid", "dead", "unresponsive")
+_ACTORS = {"controllers": "magenta", "scheduler": "cyan", "kubelet": "green", "apiserver": "bold"}
+
+
+class Painted(NamedTuple):
+    text: str
+    # A colour, `bold`, `dim`, or empty.
+    style: str = ""
+
+
+Text = str | Painted
+
+
+def bold(text: str) -> Painted:
+    return Painted(text, "bold")
+
+
+def dim(text: str) -> Painted:
+    return Painted(text, "dim")
+
+
+def status(text: str) -> Painted:
+    """A state, coloured by how well things are. The word always says it too."""
+    if any(part in text for part in _BAD):
+        return Painted(text, "red")
+    return Painted(text, "green" if text in _GOOD else "" if text in _CALM else "yellow")
+
+
+def actor(name: str, text: str = "", *, user: bool = False) -> Painted:
+    """Each component has its own colour, wherever it appears."""
+    colour = "yellow" if user else _ACTORS.get(name.partition("/")[0], "bright_blue")
+    return Painted(text or name, colour)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}" + ("" if count == 1 else "s")
+
+
+def render(*parts: Text) -> str:
+    return "".join(_paint(_safe(part)) for part in parts).rstrip(" ")
+
+
+def say(*parts: Text) -> None:
+    """Print one line."""
+    click.echo(render(*parts))
+
+
+def note(*parts: Text) -> None:
+    """Print one line that is not part of the result, so not into a pipe."""
+    click.echo(render(*parts), err=True)
+
+
+def complain(error: object) -> None:
+    note(Painted("error: ", "red"), str(error))
+
+
+def passage(text: str) -> None:
+    """Print several lines as they are."""
+    click.echo(printable(text.removesuffix("\n")))
+
+
+class Columns:
+    """Prints rows in columns, which widen as later rows need it."""
+
+    def __init__(self, indent: str = "") -> None:
+        self._indent = indent
+        self._widths: dict[int, int] = {}
+
+    def show(self, rows: Iterable[Sequence[Text]]) -> None:
+        cells = [[_safe(cell) for cell in row] for row in rows]
+        for row in cells:
+            for index, cell in enumerate(row[:-1]):
+                self._widths[index] = max(self._widths.get(index, 0), len(cell.text))
+        if cells:
+            click.echo("\n".join(map(self._line, cells)))
+
+    def _line(self, row: list[Painted]) -> str:
+        padded = (
+            _paint(cell) + " " * (self._widths.get(index, 0) + 3 - len(cell.text))
+            for index, cell in enumerate(row)
+        )
+        return (self._indent + "".join(padded)).rstrip(" ")
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[Text]], indent: str = "") -> None:
+    Columns(indent).show([[bold(heading) for heading in headings], *rows])
+
+
+def _safe(part: Text) -> Painted:
+    text, style = (part, "") if isinstance(part, str) else part
+    return Painted(printable(text).replace("\n", "\\n").replace("\t", "\\t"), style)
+
+
+def _paint(part: Painted) -> str:
+    text, style = part
+    if not text or not style:
+        return text
+    if style in ("bold", "dim"):
+        return click.style(text, bold=True) if style == "bold" else click.style(text, dim=True)
+    return click.style(text, fg=style)

@@ -21,11 +21,16 @@ _COMMANDS = {
         ("kubeconfig", "reference", "Print a kubeconfig, for kubectl."),
     ],
     "Work with objects, as kubectl does": [
-        ("apply", "edit", "Create or change objects from manifests."),
+        ("apply", "apply", "Create or change objects from manifests."),
         ("get", "get", "List objects, or watch them."),
         ("describe", "describe", "Show an object in detail, with its events."),
-        ("delete", "edit", "Delete objects."),
-        ("scale", "edit", "Set the number of replicas."),
+        ("delete", "delete", "Delete objects."),
+        ("scale", "change", "Set the number of replicas."),
+        ("set", "change", "Change a container's image."),
+        ("rollout", "change", "Undo a Deployment's rollout."),
+        ("label", "change", "Add and remove labels."),
+        ("taint", "change", "Add and remove a node's taints."),
+        ("patch", "change", "Change any field."),
         ("logs", "logs", "Print a container's log."),
         ("top", "usage", "Show what Pods and nodes use."),
     ],
@@ -57,25 +62,7 @@ _COMMANDS = {
     ],
 }
 _MODULES = {name: module for rows in _COMMANDS.values() for name, module, _ in rows}
-_LEFT_TO_KUBECTL = [
-    "annotate",
-    "cordon",
-    "create",
-    "diff",
-    "drain",
-    "edit",
-    "events",
-    "explain",
-    "label",
-    "patch",
-    "replace",
-    "rollout",
-    "run",
-    "set",
-    "taint",
-    "uncordon",
-    "wait",
-]
+_LEFT_TO_KUBECTL = "annotate cordon create diff drain edit events explain replace run uncordon wait"
 
 
 class _Miniplane(click.Group):
@@ -85,7 +72,8 @@ class _Miniplane(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
-        command: click.Command = getattr(import_module(f"cli.{_MODULES[cmd_name]}"), cmd_name)
+        defined = vars(import_module(f"cli.{_MODULES[cmd_name]}")).values()
+        command = next(c for c in defined if isinstance(c, click.Command) and c.name == cmd_name)
         if cmd_name not in ("up", "apiserver"):
             _accept_cluster_options(command)
         return command
@@ -133,7 +121,7 @@ def _fail(message: str, status: int) -> NoReturn:
 def _no_such_command(name: str) -> str:
     from difflib import get_close_matches
 
-    if name in _LEFT_TO_KUBECTL:
+    if name in _LEFT_TO_KUBECTL.split():
         return f"`{name}` is left to the real kubectl, which works here: `up` prints how to call it"
     near = get_close_matches(name, _MODULES, n=1)
     return f'there is no command "{name}"' + (f": did you mean `{near[0]}`?" if near else "")

@@ -1,0 +1,69 @@
+"""What `up` needs from the machine: a folder to itself, a port, and an address to share."""
+
+import errno
+import socket
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from miniplane.errors import SetupError
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _lock(file: IO[bytes]) -> None:
+        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+
+    def _addresses() -> list[str]:
+        return socket.gethostbyname_ex(socket.gethostname())[2]
+
+else:
+    import fcntl
+
+    _SIOCGIFADDR = 0x8915 if sys.platform == "linux" else 0xC0206921
+
+    def _lock(file: IO[bytes]) -> None:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+    def _addresses() -> list[str]:
+        found = []
+        with socket.socket() as handle:
+            for _, interface in socket.if_nameindex():
+                with suppress(OSError):  # it has no address
+                    reply = fcntl.ioctl(handle, _SIOCGIFADDR, interface.encode().ljust(64, b"\0"))
+                    found.append(socket.inet_ntoa(reply[20:24]))
+        return found
+
+
+def lock_folder(folder: Path) -> IO[bytes]:
+    """The folder is ours while this file is open. A crash closes it too."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        file = (folder / "up.lock").open("ab")
+    except OSError as error:
+        raise SetupError(f"cannot use {folder} ({error.strerror}): choose another --dir") from error
+    try:
+        _lock(file)
+    except OSError:
+        file.close()
+        raise SetupError(
+            f"a cluster is already running in {folder}: use it, end it with Ctrl-C,"
+            " or start another with its own --dir and --port"
+        ) from None
+    return file
+
+
+def free_port(port: int, flag: str, host: str = "127.0.0.1") -> int:
+    """That port or, for 0, any free one. Checked first, or our components could join a stranger."""
+    try:
+        with socket.create_server((host, port)) as listener:
+            return int(listener.getsockname()[1])
+    except OSError as error:
+        cause = "is in use" if error.errno == errno.EADDRINUSE else "is not allowed"
+        raise SetupError(f"port {port} {cause}: choose another with {flag} (0 picks one)") from None
+
+
+def network_addresses() -> list[str]:
+    """Where others can reach this machine. The system is asked; no packet is sent."""
+    return [each for each in _addresses() if not each.startswith("127.")] or ["127.0.0.1"]

@@ -62,7 +62,8 @@ class Scheduler:
             # After 404 or 409 the cache will soon say what became of the Pod, and after 5xx it
             # may be bound. Any other refusal is a plain no.
             refused = error.code < 500 and error.code not in (404, 409)
-            if refused and self._unanswered.pop(pod.key, None):
+            if refused and pod.key in self._unanswered:
+                del self._unanswered[pod.key]
                 self._ledger.release(pod.key)
                 self._retry(self._unschedulable)
             raise

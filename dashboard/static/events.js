@@ -1,0 +1,31 @@
+// The cluster's Events, newest first, each with a plain sentence.
+
+import { all } from "./cluster.js";
+import { h } from "./dom.js";
+import { explain } from "./explanations.js";
+import { nameOf, tickOf } from "./objects.js";
+import { heading, someOf, status, swapTo } from "./parts.js";
+
+export function eventsView() {
+  const events = all("events").reverse();
+  return [
+    heading("events", "Events", swapTo("components")),
+    h("div.body", { tabindex: 0 }, events.length
+      ? h("ol.bare", someOf("events", events, eventView))
+      : h("p.empty", "Components leave a note here when they act.")),
+  ];
+}
+
+export function eventView(event) {
+  const { metadata, involvedObject = {}, reason, message, type, count, lastTimestamp } = event;
+  const about = `${involvedObject.kind} ${nameOf(involvedObject)}`;
+  const sentence = explain(event);
+  const when = `${tickOf(lastTimestamp ?? metadata.creationTimestamp)} s`;
+  return h("li.event", { key: metadata.uid, title: message },
+    h("p.row",
+      type === "Warning" ? status("bad", reason) : h("b", reason),
+      h("span.about.small-print.clip", { title: about }, involvedObject.name),
+      h("span.when.small-print.push", count > 1 ? `${count}× · ${when}` : when)),
+    h("p", sentence ?? message),
+    sentence && h("p.original.small-print", message));
+}

@@ -1,0 +1,46 @@
+// What an Event means, for someone who has not met it before.
+
+// Each row: the Event's reason, a pattern for its message, and the sentence. The first match wins,
+// and $1 stands for what the pattern caught.
+const EXPLANATIONS = [
+  ["ScalingReplicaSet", /up .* to (\d+)/, "The Deployment raised a ReplicaSet's count of Pods to $1."],
+  ["ScalingReplicaSet", /down .* to (\d+)/, "The Deployment lowered a ReplicaSet's count of Pods to $1."],
+  ["SuccessfulCreate", /pod/, "The ReplicaSet had too few Pods, so it created one."],
+  ["SuccessfulDelete", /pod/, "The ReplicaSet had too many Pods, so it deleted one."],
+  ["FailedCreate", /^/, "The ReplicaSet tried to create a Pod, and the API server refused."],
+  ["Scheduled", / to (\S+)$/, "The scheduler chose $1. The Pod stays there for life."],
+  ["FailedScheduling", /^/, "No node passes the scheduler's filters, so the Pod waits."],
+  ["Pulling", /"(.*)"/, "The kubelet is fetching the image $1."],
+  ["Pulled", /already present/, "The node has the image already, so nothing is fetched."],
+  ["Pulled", /^/, "The image has arrived on the node."],
+  ["Created", /^/, "The kubelet has made the container, but not started it."],
+  ["Started", /^/, "The container runs. Being Ready is a separate step."],
+  ["Failed", /pull image "(.*?)"/, "The image $1 cannot be pulled. The Pod keeps its node."],
+  ["Failed", /ErrImage|ImagePull|InvalidImageName/, "Without its image, the container cannot start."],
+  ["Failed", /not found|couldn't find key/, "The container waits for a ConfigMap or Secret that it needs."],
+  ["BackOff", /pulling/, "The pull failed, so the kubelet waits before it tries again."],
+  ["BackOff", /restarting/, "The container keeps ending, so the kubelet waits before it restarts it in the same Pod."],
+  ["Killing", /failed (\w+) probe/, "The $1 probe failed too often, so the kubelet stops the container."],
+  ["Killing", /definition changed/, "The container's image changed, so the kubelet restarts it in the same Pod."],
+  ["Killing", /^/, "The kubelet has told the container to stop."],
+  ["Unhealthy", /^Readiness/, "A readiness probe failed. That can make the Pod unready, but restarts nothing."],
+  ["Unhealthy", /^/, "A probe failed. After enough failures in a row, the kubelet stops the container."],
+  ["FailedMount", /^/, "A volume names something that does not exist, so the Pod waits."],
+  ["DeadlineExceeded", /^/, "The Pod ran longer than its activeDeadlineSeconds, so it has failed."],
+  ["OutOf.*", /^/, "The Pod does not fit on its node, so the kubelet refused it for good."],
+  ["NodeAffinity|NodePorts|TaintToleration", /^/, "The Pod may not run on its node, so the kubelet refused it for good."],
+  ["RegisteredNode", /^/, "The node controller now follows this node's heartbeat."],
+  ["Starting", /^/, "This node's kubelet has started."],
+  ["NodeReady", /^/, "The node's kubelet reports that it can run Pods."],
+  ["NodeNotReady", /^/, "The node's heartbeat has stopped. Nobody knows whether its Pods still run."],
+  ["TaintManagerEviction", /^Cancelling/, "The Pod's node lost its taint in time, so the Pod stays."],
+  ["TaintManagerEviction", /^/, "The Pod does not tolerate its node's taint any longer, so it is deleted."],
+];
+
+/** Nothing, for an Event that is not one of ours. */
+export function explain({ reason = "", message = "" }) {
+  for (const [reasons, pattern, sentence] of EXPLANATIONS) {
+    const caught = reason.match(`^(${reasons})$`) && pattern.exec(message);
+    if (caught) return sentence.replace("$1", () => caught[1]);
+  }
+}

@@ -1,0 +1,51 @@
+// The page is a client of list and watch: it follows the cluster, and draws what it has seen.
+
+import { get } from "./api.js";
+import { clockView } from "./clock.js";
+import { cluster, follow } from "./cluster.js";
+import { componentsView } from "./components.js";
+import { render } from "./dom.js";
+import { mountEditor } from "./editor.js";
+import { eventsView } from "./events.js";
+import { connectionView, noticeView, tabsView, toolsView } from "./frame.js";
+import { inspectorView } from "./inspector.js";
+import { loadView } from "./load.js";
+import { nodesView } from "./nodes.js";
+import { timelineView } from "./timeline.js";
+import { treeView } from "./tree.js";
+import { redraw, setPainter, view } from "./view.js";
+
+const FRAME = { connection: connectionView, tools: toolsView, tabs: tabsView, notice: noticeView };
+const PANELS = {
+  clock: clockView,
+  timeline: timelineView,
+  tree: treeView,
+  nodes: nodesView,
+  components: componentsView,
+  events: eventsView,
+  inspector: inspectorView,
+  load: loadView,
+};
+
+const element = (id) => document.getElementById(id);
+let clusterChanged = false;
+
+function paint() {
+  const { theme, enlarged, lower } = view;
+  Object.assign(document.documentElement.dataset, { theme, enlarged, lower, link: cluster.link });
+  element("labs").hidden = !view.labs;
+  element("editor").hidden = view.tab !== "Manifest";
+  element("inspector").hidden = view.tab !== "Inspector";
+  const views = cluster.simulation ? { ...FRAME, ...PANELS } : FRAME;
+  for (const id in views) render(element(id), views[id]());
+  if (clusterChanged) document.dispatchEvent(new Event("cluster-changed"));
+  clusterChanged = false;
+}
+
+setPainter(paint);
+view.readOnly = (await get("/dashboard/settings")).readOnly;
+follow(() => {
+  clusterChanged = true;
+  redraw();
+});
+await mountEditor(element("editor"));

@@ -1,0 +1,25 @@
+// Keeps a flood of changes from becoming a flood of requests.
+
+export function sleep(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+/** Calls made while `work` runs make it run once more afterwards, as in a work queue. */
+export function oneAtATime(work) {
+  let running = null;
+  let again = false;
+  async function run() {
+    try {
+      do {
+        again = false;
+        await work();
+      } while (again);
+    } finally {
+      running = null;
+    }
+  }
+  return () => {
+    again = true;
+    return (running ??= run());
+  };
+}

@@ -1,0 +1,79 @@
+// The inspector's view of a Pod: its state, its containers, and the scheduler's table.
+
+import { all } from "./cluster.js";
+import { h } from "./dom.js";
+import { restartsOf, schedulingOf, tickOf } from "./objects.js";
+import { podStatus, status } from "./parts.js";
+import { format, RESOURCES } from "./resources.js";
+
+export function facts(pairs) {
+  return h("dl.facts", pairs.map(([name, value]) => [h("dt", name), h("dd", value)]));
+}
+
+export function podFacts(pod) {
+  const { metadata, spec, status: state = {} } = pod;
+  const report = all("podreports").find(({ podUID }) => podUID === metadata.uid);
+  const states = [...(state.initContainerStatuses ?? []), ...(state.containerStatuses ?? [])];
+  const containers = [...(spec.initContainers ?? []), ...spec.containers];
+  const named = (list, { name }) => list?.find((each) => each.name === name);
+  const tile = (name, value) => h("div", h("dt", name), h("dd", value));
+  return [
+    h("dl.tiles",
+      tile("Status, as kubectl shows it", podStatus(pod)),
+      tile("API phase", h("b", state.phase))),
+    state.message && h("p.note.bad", state.message),
+    facts([
+      ["UID", h("code", metadata.uid)],
+      ["Node", spec.nodeName || "none yet"],
+      ["Ready", pod.cells.Ready],
+      ["Restarts", restartsOf(pod)],
+      ["Last end", lastTermination(states)],
+    ]),
+    containers.map((each) => containerView(each, named(states, each), named(report?.containers, each))),
+  ];
+}
+
+function lastTermination(states) {
+  const ends = states.flatMap(({ name, state, lastState }) => {
+    const end = state?.terminated ?? lastState?.terminated;
+    if (!end) return [];
+    const when = end.finishedAt ? `, at ${tickOf(end.finishedAt)} s` : "";
+    return h("p", states.length > 1 && `${name}: `, `${end.reason}, exit code ${end.exitCode ?? 0}${when}`);
+  });
+  return ends.length ? ends : "none";
+}
+
+function containerView({ name, image, resources = {} }, state, use = {}) {
+  const row = (resource) => h("tr",
+    h("th", { scope: "row" }, RESOURCES[resource]),
+    h("td", resources.requests?.[resource] ?? "none"),
+    h("td", resources.limits?.[resource] ?? "none"),
+    h("td", h("b", format(resource, use[resource] ?? 0))));
+  const { cpu = 0, cpuWanted = 0 } = use;
+  const waiting = state?.state?.waiting?.message;
+  return h("div.container.stack.tight", { key: name },
+    h("table",
+      h("caption.clip", h("b", name), h("span.muted", ` ${image}`)),
+      h("thead", h("tr", h("td"), ["Request", "Limit", "In use"].map((title) => h("th", title)))),
+      h("tbody", Object.keys(RESOURCES).map(row))),
+    cpuWanted > cpu && h("p.note.warn", `Throttled: it wants ${cpuWanted}m of CPU, and gets ${cpu}m.`),
+    waiting && h("p.small-print", waiting));
+}
+
+export function schedulingView(pod) {
+  const table = schedulingOf(pod);
+  if (!table) return null;
+  const row = ({ name, reasons, score, notes }) => {
+    const verdict = name === table.chosen ? status("good", "Chosen") : h("b", "Fits");
+    const remarks = [score !== null && `score ${score}`, notes].filter(Boolean).join(", ");
+    return h("tr",
+      h("th", { scope: "row" }, name),
+      h("td", reasons ? status("bad", "Filtered out") : verdict, " ", reasons || remarks));
+  };
+  // For a Pod that waits, this is the news, so it comes first.
+  const waits = !pod.spec.nodeName;
+  return h("details.scheduling", { open: waits, class: waits && "first" },
+    h("summary", "Scheduler's table ", h("span.small-print", table.policy)),
+    h("table", h("tbody", table.nodes.map(row))),
+    table.advice && h("p.note", table.advice));
+}

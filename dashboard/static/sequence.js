@@ -1,0 +1,37 @@
+// The log of causes as a sequence diagram. A solid arrow is a write, and the dashed ones under it
+// are the watches that the API server sent that write to.
+
+import { cluster } from "./cluster.js";
+import { h } from "./dom.js";
+import { actorOf, deedOf, reasonOf } from "./writes.js";
+
+export const API = "apiserver";
+export const YOU = "";
+
+export function sequenceView(lanes) {
+  const rows = cluster.writes.map((write) => rowView(write, lanes));
+  return h("div.sequence", { tabindex: 0, role: "group", "aria-label": "Sequence of writes" }, h("ol.bare", rows));
+}
+
+function rowView(write, lanes) {
+  const hub = lanes.indexOf(API);
+  const laneOf = (name) => Math.max(lanes.indexOf(name), lanes.indexOf(YOU));
+  const from = write.user ? laneOf(YOU) : laneOf(write.actor);
+  // This page is told of everything that it shows, which would only clutter the picture.
+  const told = (write.told ?? []).filter((name) => name !== "dashboard");
+  const reason = reasonOf(write);
+  const audience = `Told: ${told.join(", ") || "nobody else"}.`;
+  const title = `${actorOf(write)} ${deedOf(write)}${reason ? `: ${reason}` : ""}. ${audience}`;
+  return h("li.exchange", { key: write.version, title },
+    h("p.caption.clip",
+      h("span.tick", `${write.tick} s`),
+      h("span.words", h("b", actorOf(write)), " ", deedOf(write), reason && h("span.muted", ` · ${reason}`))),
+    from !== hub && arrow("write", from, hub),
+    [...new Set(told.map(laneOf))].map((lane) => arrow("told", hub, lane)),
+    h("span.unseen", audience));
+}
+
+function arrow(type, from, to) {
+  const vars = { start: Math.min(from, to), length: Math.abs(to - from) };
+  return h("i.arrow", { class: `${type} ${to < from ? "leftward" : ""}`, vars, "data-from": from, "data-to": to });
+}

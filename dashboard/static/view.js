@@ -1,0 +1,49 @@
+// What the viewer has chosen to look at, and when the page is drawn again.
+
+import { recall } from "./memory.js";
+
+export const view = {
+  readOnly: false,
+  theme: recall("theme") ?? "",
+  labs: false,
+  tab: "Manifest",
+  // The panel that fills the picture, and which lower one shows while labs take up room.
+  enlarged: "",
+  lower: "components",
+  // The inspected object, as it was when chosen.
+  selected: null,
+  notice: null,
+};
+
+let paint;
+let requested = false;
+let noticeTimer;
+
+export function setPainter(painter) {
+  paint = painter;
+}
+
+/** However many changes arrive, the page is drawn once a frame. */
+export function redraw() {
+  if (requested) return;
+  requested = true;
+  requestAnimationFrame(() => {
+    requested = false;
+    paint();
+  });
+}
+
+export function show(changes) {
+  Object.assign(view, changes);
+  paint();
+}
+
+export function isSelected(object) {
+  return view.selected?.metadata.uid === object.metadata.uid;
+}
+
+export function notify(text, tone = "quiet") {
+  show({ notice: { text, tone } });
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => show({ notice: null }), tone === "bad" ? 12_000 : 5000);
+}

@@ -1,0 +1,25 @@
+// A write from the log of causes, in words.
+
+import { nameOf } from "./objects.js";
+
+export function actorOf({ user, actor, loop }) {
+  if (user) return `you (${actor})`;
+  return actor === "controllers" && loop ? loop : actor;
+}
+
+export function deedOf(write) {
+  const { verb, subresource, removed, kind } = write;
+  const object = `${kind} ${nameOf(write)}`;
+  if (verb === "delete") return removed ? `removed ${object}` : `began deleting ${object}`;
+  if (subresource === "binding") return `bound ${object}`;
+  if (subresource === "scale") return `scaled ${object}`;
+  if (subresource === "status") return `reported on ${object}`;
+  return `${verb}d ${object}`;
+}
+
+/** The writer's own reason or, for a person who gave none, what changed. */
+export function reasonOf({ why, changes }) {
+  const brief = (value) => (JSON.stringify(value) ?? "null").slice(0, 60);
+  const change = ({ path, from, to }) => `${path}: ${brief(from)} → ${brief(to)}`;
+  return why || (changes ?? []).slice(0, 3).map(change).join(", ");
+}

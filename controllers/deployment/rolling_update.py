@@ -1,0 +1,56 @@
+"""The RollingUpdate strategy: grow the new ReplicaSet to a ceiling, shrink the old to a floor.
+
+Each new Pod that becomes available makes room for the next step. If none does, the rollout stalls
+with the old Pods still serving. Its counterpart is rolling.go.
+"""
+
+from controllers.base import counted
+from controllers.deployment.rollout import Resize, Rollout
+from miniplane.models import ReplicaSet
+
+
+def next_step(rollout: Rollout) -> list[Resize]:
+    return _grow_new(rollout) or _shrink_old(rollout)
+
+
+def _grow_new(rollout: Rollout) -> list[Resize]:
+    # A ReplicaSet that was told to shrink may not have deleted all its surplus yet.
+    pods = sum(max(each.spec.replicas, each.status.replicas) for each in rollout.replica_sets)
+    present = rollout.new.spec.replicas if rollout.new else 0
+    size = min(present + max(rollout.most_pods - pods, 0), rollout.wanted)
+    if rollout.new and size == present:
+        return []
+    why = f"the Deployment wants {counted(rollout.wanted)}"
+    if size < rollout.wanted or any(each.spec.replicas for each in rollout.old):
+        why = f"maxSurge allows {counted(rollout.most_pods)} in all, and there were {pods}"
+    if rollout.new is None:
+        why = f"no ReplicaSet has this template; {why}"
+    return [Resize(rollout.new, size, why)]
+
+
+def _shrink_old(rollout: Rollout) -> list[Resize]:
+    floor = rollout.fewest_available
+    available = sum(map(_available, rollout.replica_sets))
+    old_unavailable = sum(each.spec.replicas - _available(each) for each in rollout.old)
+    # Old Pods that serve nobody go first, or a broken version could block its own cure. Enough
+    # of them stay to reach the floor, should they recover.
+    idle_to_spare = max(available + old_unavailable - floor, 0)
+    serving_to_spare = max(available - floor, 0)
+
+    step = []
+    for each in rollout.old:
+        idle = min(each.spec.replicas - _available(each), idle_to_spare)
+        serving = min(_available(each), serving_to_spare)
+        idle_to_spare -= idle
+        serving_to_spare -= serving
+        why = f"{counted(available)} available, and maxUnavailable asks for only {floor}"
+        if not serving:
+            why = f"{counted(idle, 'old Pod')} served nobody, so nothing is lost"
+        if idle or serving:
+            step.append(Resize(each, each.spec.replicas - idle - serving, why))
+    return step
+
+
+def _available(replica_set: ReplicaSet) -> int:
+    """Those that are available and are meant to stay."""
+    return min(replica_set.status.available_replicas, replica_set.spec.replicas)

@@ -1,0 +1,92 @@
+"""Real Chromium on the dashboard, and the few gestures that most tests make."""
+
+import re
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.harness import PATIENCE, program
+
+PROJECTOR = {"width": 1280, "height": 720}
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+]
+
+
+@contextmanager
+def chromium():
+    """While this is open, Playwright's event loop runs, and no asynchronous test can."""
+    executable = program("chromium")
+    expect.set_options(timeout=PATIENCE * 1000 / 2)
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=executable, args=QUIET)
+        yield launched
+        launched.close()
+
+
+@contextmanager
+def visit(browser, url, *, tolerate=(), **options):
+    """The page, once it is live. An error in its console, a breach of its policy too, fails."""
+    errors = []
+    with browser.new_context(**{"viewport": PROJECTOR, "reduced_motion": "reduce", **options}) as c:
+        page = c.new_page()
+        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+        page.on("pageerror", lambda error: errors.append(error.stack))
+        page.goto(url)
+        expect(button(page, "Step")).to_be_visible()
+        yield page
+        assert [each for each in errors if not any(text in each for text in tolerate)] == []
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(browser, cluster):
+    # The inspector may ask for an object in the instant that it goes.
+    with visit(browser, cluster.url, tolerate=["404 (Not Found)"]) as opened:
+        yield opened
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def panel(page, name):
+    return page.locator(f"#{name}")
+
+
+def pods(page, state=""):
+    """The tree's Pods whose label, such as `Pod web, Running, 1/1 ready, ...`, matches."""
+    return panel(page, "tree").get_by_role("button", name=re.compile(f"^Pod .*{state}"))
+
+
+def fact(page, name):
+    return panel(page, "inspector").locator(f"dt:text-is('{name}') + dd")
+
+
+def apply(page, example):
+    page.get_by_role("tab", name="Manifest").click()
+    page.get_by_label("Example or draft").select_option(example)
+    button(page, "Apply").click()
+    expect(page.get_by_label("Outcome")).to_contain_text(re.compile("created|configured"))
+
+
+def step(page, count=1):
+    for _ in range(count):
+        with page.expect_response("**/step"):
+            button(page, "Step").click()
+
+
+def slide(slider, stop, stops):
+    """Clicks a slider at one of its evenly spaced stops, counted from 0."""
+    box, thumb = slider.bounding_box(), 16
+    x = thumb / 2 + (box["width"] - thumb) * stop / (stops - 1)
+    slider.click(position={"x": x, "y": box["height"] / 2})

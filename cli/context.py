@@ -1,12 +1,14 @@
 """How a command reaches its cluster."""
 
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import click
 
+from cli.output import dim, note
 from miniplane.blocking import BlockingClient
 from miniplane.connection import Connection, find_cluster
 from miniplane.errors import ApiError, SetupError
@@ -55,6 +57,16 @@ def simulation(api: BlockingClient) -> Json | None:
         if error.code in (403, 404):
             return None
         raise
+
+
+def is_paused(api: BlockingClient) -> bool:
+    return bool((simulation(api) or {}).get("paused"))
+
+
+def remind_if_paused(api: BlockingClient) -> None:
+    """Somebody at a terminal may wonder why their change has no effect."""
+    if sys.stderr.isatty() and is_paused(api):
+        note(dim("The cluster is paused: nothing reacts until `miniplane step` or `resume`."))
 
 
 @contextmanager

@@ -118,11 +118,10 @@ def kubelet(
 ) -> None:
     """Run the kubelet of the node NAME. It registers the node, so it can join a running cluster."""
     _begin("kubelet", log_format)
+    from cli.nodes import DEFAULT_SIZE, NodePlan, TaintPlan
     from kubelet.catalog import load_catalog
     from kubelet.machine import Machine
     from kubelet.main import setup
-
-    from cli.nodes import DEFAULT_SIZE, NodePlan, TaintPlan
     from miniplane.models import Taint
 
     plan = NodePlan(

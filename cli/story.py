@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import Any
 
-from cli.output import Text, actor, bold, dim
+from cli.output import Painted, Text, actor, bold, dim
 from miniplane.blocking import BlockingClient
 from miniplane.errors import ApiError, Unreachable
 from miniplane.protocol import ROUTES, SCHEDULING_ANNOTATION, Json
 
 _WHO_WIDTH = len("deployment-controller")
+# Where a headline says what was done, for lines that go under it.
+INDENT = _WHO_WIDTH + 9
 _RETRY_DELAY = 0.1
 
 
@@ -49,16 +51,13 @@ def latest_version(api: BlockingClient) -> int:
     return max((json.loads(line)["version"] for line in lines), default=0)
 
 
-def headline(write: Json) -> list[Text]:
+def headline(write: Json, *, with_reason: bool = True) -> list[Text]:
     """One line: when, who, what and why."""
-    return [dim(f"{when(write):>5}  "), who(write, _WHO_WIDTH), "  ", *what(write), *reason(write)]
+    when, why = dim(f"{write['tick']:>4}s  "), reason(write) if with_reason else []
+    return [when, who(write, _WHO_WIDTH), "  ", *what(write), *why]
 
 
-def when(write: Json) -> str:
-    return f"{write['tick']}s"
-
-
-def who(write: Json, width: int = 0) -> Text:
+def who(write: Json, width: int = 0) -> Painted:
     name = write["actor"]
     if write["user"]:
         return actor(name, f"you ({name})".ljust(width), user=True)

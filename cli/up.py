@@ -141,7 +141,7 @@ def _run(children: list[Child], place: _Place, console: Console) -> None:
     def announce() -> None:
         # What a saved cluster did in its earlier life is no news.
         news = story.follow(api, story.latest_version(api), events="false", changes="false")
-        paused = bool((context.simulation(api) or {}).get("paused"))
+        paused = context.is_paused(api)
         write_atomically(place.kubeconfig, yaml.safe_dump(kubeconfig_for(place.url)))
         _banner(console, place, supervisor.pids(), paused)
         supervisor.started()

@@ -1,0 +1,74 @@
+"""The processes of the control plane: list them, stop one, start it again."""
+
+import click
+
+from cli import context
+from cli.formats import print_as
+from cli.output import Painted, Text, actor, dim, note, say, status, table
+from miniplane.errors import SetupError
+from miniplane.protocol import Json
+
+_KEYS_SHOWN = 8
+
+
+@click.command()
+@click.option("-o", "--output", type=click.Choice(["wide", "json"]), help="wide adds watches.")
+def components(output: str | None) -> None:
+    """List each component and, while the cluster is paused, the keys that wait for its turn."""
+    found = context.ask("components")
+    if output == "json":
+        print_as("json", found)
+        return
+    paused = context.is_paused(context.client())
+    rows: list[list[Text]] = []
+    for each in found:
+        first: list[Text] = [actor(each["name"]), status(each["state"]), str(each["pid"] or "-")]
+        if output == "wide":
+            first.append(", ".join(each["watches"]) or "-")
+        head, *rest = _waiting(each) if paused else [""]
+        rows += [[*first, head], *([*[""] * len(first), key] for key in rest)]
+    extra = ["WATCHES"] * (output == "wide") + ["WAITING FOR ITS TURN"] * paused
+    table(["NAME", "STATE", "PID", *extra], rows)
+
+
+def _waiting(component: Json) -> list[Text]:
+    keys: list[Text] = component["queue"][:_KEYS_SHOWN]
+    if more := component["queued"] - len(keys):
+        keys.append(dim(f"... and {more} more"))
+    return keys or [dim("-")]
+
+
+@click.command()
+@click.argument("name")
+def stop(name: str) -> None:
+    """Stop controllers, scheduler or kubelet/NODE. It forgets all it knew, and does nothing."""
+    name = component_named(name)
+    reply = context.command("stop", name=name)
+    say(actor(name), " stopped. ", dim(f"`miniplane start {name}` brings it back."))
+    warn_of_skipped(reply, expected="stopped")
+
+
+@click.command()
+@click.argument("name")
+def start(name: str) -> None:
+    """Start a stopped component. It lists everything afresh, and catches up."""
+    name = component_named(name)
+    reply = context.command("start", name=name)
+    say(actor(name), " started.")
+    warn_of_skipped(reply, expected="stopped")
+
+
+def component_named(word: str) -> str:
+    """A kubelet also answers to its node's name."""
+    names: list[str] = [each["component"] for each in context.own_objects("components")]
+    for name in (word, f"kubelet/{word}"):
+        if name in names:
+            return name
+    choices = ", ".join(name for name in names if name != "apiserver")
+    raise SetupError(f'there is no component "{word}": choose from {choices}')
+
+
+def warn_of_skipped(reply: Json, expected: str = "") -> None:
+    for each in reply.get("skipped", []):
+        if each["state"] != expected:
+            note(Painted(f"Skipped {each['name']}: it is {each['state']}.", "yellow"))

@@ -1,0 +1,61 @@
+"""`miniplane why`: the chain of causes behind an object."""
+
+import click
+
+from cli import context, options, story
+from cli.output import Painted, Text, bold, dim, say, status, table
+from cli.selection import Selection, select_one
+from miniplane.blocking import BlockingClient
+from miniplane.protocol import TABLE, Json
+
+
+@click.command()
+@click.argument("words", nargs=-1, metavar="KIND/NAME")
+@options.namespace
+def why(words: tuple[str, ...], namespace: str | None) -> None:
+    """Explain an object, from your edit to its present state. It may be gone already."""
+    api = context.client()
+    selection = select_one(api, words, namespace)
+    kind, name = selection.kind, selection.name
+    scope = selection.namespace if kind.namespaced else None
+    answer = context.ask("why", kind=kind.name, name=name, namespace=scope)
+    state = "gone" if answer["gone"] else present_status(api, selection)
+    say(bold(kind.label(name)), *([" is ", status(state)] if state else []))
+    say()
+    for write in answer["chain"]:
+        say(*story.headline(write, with_reason=False))
+        for line in [[write["why"]]] if write["why"] else story.changes(write)[:5]:
+            say(" " * story.INDENT, *line)
+    if not answer["chain"]:
+        say(dim("The log of causes holds no write to it."))
+    attempt = answer["scheduling"]
+    if attempt and not attempt["chosen"]:
+        say()
+        say(bold("The scheduler's latest attempt:"))
+        show_attempt(attempt)
+
+
+def present_status(api: BlockingClient, selection: Selection) -> str:
+    """The STATUS column of `get`, if this kind has one."""
+    found = api.get(selection.path, accept=TABLE)
+    headings = [column["name"] for column in found["columnDefinitions"]]
+    return str(dict(zip(headings, found["rows"][0]["cells"], strict=False)).get("Status", ""))
+
+
+def show_attempt(attempt: Json) -> None:
+    """The scheduler's table of nodes."""
+    rows: list[list[Text]] = []
+    for node in attempt["nodes"]:
+        if node["reasons"]:
+            verdict = Painted("filtered", "red")
+        else:
+            chosen = node["name"] == attempt["chosen"]
+            verdict = Painted("chosen", "green") if chosen else Painted("fits")
+        score = "-" if node["score"] is None else str(node["score"])
+        first, *rest = node["reasons"] or node["notes"] or [""]
+        rows += [[node["name"], verdict, score, first], *(["", "", "", each] for each in rest)]
+    if rows:
+        table(["NODE", "VERDICT", "SCORE", "BECAUSE"], rows, indent="  ")
+    say(dim(f"  Policy: {attempt['policy']}"))
+    if attempt["advice"]:
+        say("  ", Painted(attempt["advice"], "yellow"))

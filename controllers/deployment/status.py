@@ -95,7 +95,9 @@ def _progress(rollout: Rollout, status: DeploymentStatus, now: int) -> Condition
         return old
     if is_complete(rollout):
         return becomes("True", COMPLETE, f"{subject} has successfully progressed.")
-    if _has_moved(deployment.status, status):
+    # With a new template, the Pods that were up to date at the last report have become old ones.
+    before = deployment.status
+    if _has_moved(before if new and not just_begun else before.replace(updated_replicas=0), status):
         return becomes("True", "ReplicaSetUpdated", f"{subject} is progressing.")
     if new and just_begun:
         if REVISION_HISTORY in new.metadata.annotations:

@@ -5,8 +5,10 @@ they wait for the component's turn. No reconciler knows the difference.
 """
 
 import asyncio
+import heapq
 from collections import Counter
 from collections.abc import Awaitable, Callable
+from itertools import takewhile
 from typing import Any, TypeVar
 
 from miniplane.causes import Work
@@ -73,8 +75,9 @@ class Gate:
     async def take_turn(self) -> None:
         """Work the queues, one key at a time and in a fixed order, until nothing changes."""
         rounds: Counter[tuple[str, str]] = Counter()
+        agendas = {loop: _Agenda(loop) for loop in self.loops}
         while loop := next((loop for loop in self.loops if loop.queue.waiting), None):
-            key, trigger = loop.queue.take(loop.first_in_order())
+            key, trigger = loop.queue.take(agendas[loop].next_key())
             rounds[loop.name, key] += 1
             if rounds[loop.name, key] > _MOST_ROUNDS_IN_A_TURN:
                 loop.queue.done(key)
@@ -115,6 +118,24 @@ class Gate:
     async def _send_events(self) -> None:
         while self.recorder:
             await self.recorder.send_one()
+
+
+class _Agenda:
+    """A loop's waiting keys in a fixed order, so that the same commands give the same cluster."""
+
+    def __init__(self, loop: ControlLoop) -> None:
+        self._loop = loop
+        self._heap: list[tuple[Any, str]] = []
+        self._listed: set[str] = set()
+
+    def next_key(self) -> str:
+        newest_first = reversed(self._loop.queue.waiting)
+        for key in takewhile(lambda key: key not in self._listed, newest_first):
+            heapq.heappush(self._heap, (self._loop.order(key), key))
+            self._listed.add(key)
+        _, key = heapq.heappop(self._heap)
+        self._listed.remove(key)
+        return key
 
 
 async def until_answered(call: Callable[[], Awaitable[T]]) -> T:

@@ -44,7 +44,7 @@ class ControlLoop:
         self.queue = WorkQueue()
         self._reconcile = reconcile
         self._clock = clock
-        self._order = order
+        self.order = order or str
         self._on_work = on_work
         self._see_writes = see_writes
         self._alarms: dict[str, int] = {}
@@ -72,10 +72,6 @@ class ControlLoop:
             self._add(key, Trigger())
         else:
             self._alarms[key] = min(time, self._alarms.get(key, time))
-
-    def first_in_order(self) -> str:
-        """In a turn, keys go in a fixed order, so that the same commands give the same cluster."""
-        return min(self.queue.waiting, key=self._order or str)
 
     async def work(self, key: str, trigger: Trigger, *, in_turn: bool) -> None:
         """Reconcile a key that was taken from the queue."""

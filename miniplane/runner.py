@@ -20,6 +20,7 @@ from miniplane.gate import Gate, until_answered
 from miniplane.informer import Informer
 from miniplane.logs import configure_logs
 from miniplane.models.simulation import THE_CLUSTER, Simulation
+from miniplane.process import run_until_signalled
 from miniplane.protocol import ROUTES
 from miniplane.recorder import Recorder
 
@@ -37,13 +38,8 @@ def run(name: str, setup: Setup, connection: Connection | None = None) -> None:
     if not structlog.is_configured():
         configure_logs()
     try:
-        asyncio.run(serve(name, setup, connection or find_cluster()))
-    except* KeyboardInterrupt:
-        pass
-    except* (SetupError, ApiError) as group:
-        error: BaseException = group
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
+        run_until_signalled(serve(name, setup, connection or find_cluster()))
+    except (SetupError, ApiError) as error:
         sys.exit(f"{name}: {error}")
 
 

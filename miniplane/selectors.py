@@ -14,8 +14,13 @@ _TERM = re.compile(
     r")?)\s*(?:,(?!\s*\Z)|\Z)"
 )
 _OPERATORS = {
-    "=": "In", "==": "In", "in": "In", "!=": "NotIn", "notin": "NotIn",
-    "<": "Lt", ">": "Gt",
+    "=": "In",
+    "==": "In",
+    "in": "In",
+    "!=": "NotIn",
+    "notin": "NotIn",
+    "<": "Lt",
+    ">": "Gt",
 }
 MAX_LENGTH = 2048
 

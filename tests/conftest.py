@@ -5,6 +5,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.harness import Cluster
 
+pytest_plugins = ["tests.real_cluster"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -1,11 +1,24 @@
 """The small core kinds: Namespace, ConfigMap, Secret and Event."""
 
+import base64
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from miniplane.models.base import Int32, Model, Time
 from miniplane.models.meta import Condition, Resource
+
+
+def _base64(text: str) -> str:
+    unwrapped = text.replace("\r", "").replace("\n", "")
+    try:
+        base64.b64decode(unwrapped, validate=True)
+    except ValueError:
+        raise ValueError("must be base64; plain text goes under a Secret's stringData") from None
+    return unwrapped
+
+
+Base64 = Annotated[str, AfterValidator(_base64)]
 
 
 class NamespaceSpec(Model):
@@ -41,7 +54,7 @@ class ConfigMap(Resource):
     plural = "configmaps"
 
     data: Annotated[dict[str, str], "Text, by key."] = {}
-    binary_data: Annotated[dict[str, str], "Bytes in base64, by key."] = {}
+    binary_data: Annotated[dict[str, Base64], "Bytes in base64, by key."] = {}
     immutable: Annotated[bool | None, "Once true, the data cannot be changed."] = None
 
 
@@ -53,7 +66,7 @@ class Secret(Resource):
     plural = "secrets"
 
     type: Annotated[str, "What the data is for. It cannot be changed."] = "Opaque"
-    data: Annotated[dict[str, str], "Bytes in base64, by key."] = {}
+    data: Annotated[dict[str, Base64], "Bytes in base64, by key."] = {}
     string_data: Annotated[dict[str, str], "Plain text, moved into data when written."] = {}
     immutable: Annotated[bool | None, "Once true, the data cannot be changed."] = None
 

@@ -85,6 +85,9 @@ class ContainerReport(Model):
     memory: Annotated[int, "Bytes in use; 0 unless it runs."] = 0
     run: Annotated[Int32, "The restart count of the run that `log` belongs to."] = 0
     log: Annotated[list[LogLine], "The last lines of its latest run."] = []
+    environment: Annotated[
+        dict[str, str], "What its variables were at its start, where their source can change."
+    ] = {}
     lines_dropped: Annotated[int, "How many earlier lines of that run are not in `log`."] = 0
     previous_log: Annotated[list[LogLine], "The last lines of the run before."] = []
 

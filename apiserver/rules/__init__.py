@@ -1,0 +1,1 @@
+"""Each kind's defaults and validation. Defaults edit fresh JSON; checks yield Problems."""

@@ -1,0 +1,220 @@
+"""`POST /miniplane/v1/COMMAND`: time, history, load, and stopping a component. See docs/api.md."""
+
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any
+
+from aiohttp import web
+from pydantic import Field
+
+from apiserver import errors
+from apiserver.access import Actor, identify
+from apiserver.admission import read
+from apiserver.cluster import Cluster
+from apiserver.kinds import EVENTS
+from apiserver.simulation import travel
+from apiserver.simulation.causes import Cause, Write
+from apiserver.simulation.director import Director
+from apiserver.simulation.load import LoadChange, change_load
+from apiserver.simulation.roster import API_SERVER, Roster
+from apiserver.wire import read_body, reply
+from miniplane.errors import ApiError
+from miniplane.models.base import Int32, Model
+from miniplane.protocol import ROUTES, Json
+
+_MOST_WRITES_REPORTED = 2000
+_Label = Annotated[str, Field(max_length=200)]
+
+
+class _Nothing(Model):
+    pass
+
+
+class _Speed(Model):
+    speed: Annotated[float, Field(ge=0.1, le=1000)]
+
+
+class _Step(Model):
+    count: Annotated[int, Field(ge=1, le=10_000)] = 1
+    turn: str = ""
+
+
+class _Name(Model):
+    name: str
+
+
+class _Move(Model):
+    count: Annotated[Int32, Field(ge=1)] = 1
+    to: int | None = None
+
+
+class _Reset(Model):
+    label: _Label = "reset"
+
+
+class _Squash(Model):
+    since: int
+    label: _Label
+
+
+class _Answer(Model):
+    question: int
+    queue: Annotated[list[str], Field(max_length=100)] = []
+    queued: Int32 = 0
+
+
+class Commands:
+    def __init__(self, cluster: Cluster, roster: Roster, director: Director) -> None:
+        self._cluster, self._roster, self._director = cluster, roster, director
+        self._table: dict[str, tuple[type[Model], Callable[[Any, Actor], Awaitable[Json | None]]]]
+        self._table = {
+            "pause": (_Nothing, lambda *_: director.set_pace(paused=True)),
+            "resume": (_Nothing, lambda *_: director.set_pace(paused=False)),
+            "speed": (
+                _Speed,
+                lambda to, _: director.set_pace(paused=director.paused, speed=to.speed),
+            ),
+            "step": (_Step, self._step),
+            "stop": (_Name, lambda which, actor: self._switch(which.name, "stop", actor)),
+            "start": (_Name, lambda which, actor: self._switch(which.name, "start", actor)),
+            "load": (LoadChange, self._load),
+            "rewind": (_Move, lambda move, _: self._move(move, -1)),
+            "forward": (_Move, lambda move, _: self._move(move, +1)),
+            "reset": (_Reset, self._reset),
+            "squash": (_Squash, self._squash),
+        }
+
+    def add_routes(self, app: web.Application) -> None:
+        app.router.add_post(f"{ROUTES}/answer", self._answer)
+        for name in self._table:
+            app.router.add_post(f"{ROUTES}/{name}", self._command)
+
+    async def _answer(self, request: web.Request) -> web.Response:
+        answer = read(_Answer, await read_body(request), "answer")
+        name = identify(request).name
+        self._roster.note_answer(name, answer.question, answer.queue, answer.queued)
+        return reply({})
+
+    async def _command(self, request: web.Request) -> web.Response:
+        name = request.path.rpartition("/")[2]
+        model, perform = self._table[name]
+        arguments = read(model, await read_body(request), name, strict=True)
+        person = Actor(identify(request).name, is_user=True)
+        cluster, director, roster = self._cluster, self._director, self._roster
+        async with director.lock:
+            more = await perform(arguments, person)
+        states = [{"name": name, "state": roster.state(name)} for name in roster.names()]
+        clock = {
+            "now": cluster.timestamp,
+            "tick": cluster.tick,
+            "paused": director.paused,
+            "speed": director.speed,
+            "entry": cluster.history.present.id,
+            "skipped": [each for each in states if each["state"] != "running"],
+        }
+        return reply(clock | (more or {}))
+
+    async def _step(self, step: _Step, _: Actor) -> Json:
+        director, roster = self._director, self._roster
+        if step.turn:
+            self._require_component(step.turn, "take a turn")
+        # One that was frozen gets one more chance in each command, not one in each step.
+        awake = {"running", "starting", "unresponsive"}
+        if not director.paused:
+            await director.set_pace(paused=True)
+            awake.remove("unresponsive")
+        report = _Report(self._cluster)
+        try:
+            for _step in range(1 if step.turn else step.count):
+                names = [name for name in roster.names() if roster.state(name) in awake]
+                if not step.turn:
+                    report.add(await director.step(names))
+                elif step.turn in names:
+                    self._cluster.history.begin("turn", f"{step.turn} takes a turn")
+                    report.add([(step.turn, await director.turn(step.turn))])
+                awake.discard("unresponsive")
+        finally:
+            director.publish()
+        return {"turns": report.turns, "omitted": report.omitted}
+
+    async def _switch(self, name: str, verb: str, person: Actor) -> None:
+        if name not in self._cluster.history.present.stopped:
+            self._require_component(name, "be stopped or started this way")
+        await self._director.set_stopped(name, verb == "stop", Cause(person, f"{verb} {name}"))
+
+    async def _load(self, change: LoadChange, person: Actor) -> None:
+        change_load(self._cluster, change, Cause(person, str(change)))
+
+    async def _move(self, move: _Move, direction: int) -> None:
+        history = self._cluster.history
+        position = history.position + direction * move.count
+        if move.to is not None:
+            position = self._position_of(move.to)
+        elif not 0 <= position < len(history.entries):
+            room = (
+                history.position if direction < 0 else len(history.entries) - history.position - 1
+            )
+            side = "before" if direction < 0 else "after"
+            raise errors.bad_request(
+                f"history has {room} entries {side} the present, not {move.count}"
+            )
+        await self._jump(lambda: travel.go_to(self._cluster, position))
+
+    async def _reset(self, reset: _Reset, _: Actor) -> None:
+        self._roster.forget_the_dead()
+        await self._jump(lambda: travel.empty(self._cluster, reset.label))
+
+    async def _jump(self, change_state: Callable[[], None]) -> None:
+        """Every component starts from nothing. Return once they all have caught up."""
+        self._roster.expect_restart()
+        change_state()
+        self._director.paused = True
+        self._director.publish()
+        self._cluster.store.forget_changes()
+        await self._director.set_pace(paused=True)
+        self._roster.publish_all()
+
+    async def _squash(self, squash: _Squash, _: Actor) -> None:
+        position = self._position_of(squash.since)
+        if position > self._cluster.history.position:
+            raise errors.bad_request(f"entry {squash.since} lies in the future")
+        self._cluster.history.squash(position, squash.label)
+
+    def _position_of(self, entry_id: int) -> int:
+        ids = [entry.id for entry in self._cluster.history.entries]
+        if entry_id not in ids:
+            raise ApiError(404, "NotFound", f"history has no entry {entry_id}")
+        return ids.index(entry_id)
+
+    def _require_component(self, name: str, to_do: str) -> None:
+        if name == API_SERVER:
+            raise errors.bad_request(f"the API server cannot {to_do}: it keeps the time")
+        if name not in self._roster.names():
+            known = ", ".join(self._roster.names()) or "none"
+            message = f"there is no component {errors.shown(name)}; there are: {known}"
+            raise ApiError(404, "NotFound", message)
+
+
+class _Report:
+    """What each component saw and wrote in its turn."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self.turns: list[Json] = []
+        self.omitted = 0
+        self._room = _MOST_WRITES_REPORTED
+
+    def add(self, turns: list[tuple[str, list[Write]]]) -> None:
+        for name, wrote in turns:
+            shown = wrote[: self._room]
+            self._room -= len(shown)
+            self.omitted += len(wrote) - len(shown)
+            triggers = sorted({write.trigger for write in shown if write.kind is not EVENTS})
+            saw = filter(None, map(self._cluster.history.write_at, triggers))
+            self.turns.append(
+                {
+                    "tick": self._cluster.tick,
+                    "component": name,
+                    "saw": [write.to_json() for write in saw],
+                    "wrote": [write.to_json() for write in shown],
+                }
+            )

@@ -1,0 +1,178 @@
+"""The cluster's past, as entries that each hold only what changed, before and after.
+
+There is one entry for each stepped tick and each edit by a user. What components do next goes
+into the same entry. The entries' writes, read in order, are the log of causes.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import count
+
+from apiserver import limits
+from apiserver.kinds import EVENTS
+from apiserver.simulation.causes import Cause, Write
+from miniplane.protocol import Json
+from store import Key
+
+# Once its entries are gone, a living object still keeps its first write and this many others.
+_KEPT_WRITES = 4
+
+
+@dataclass(eq=False)
+class Entry:
+    id: int
+    type: str
+    label: str
+    # The clock and the stopped components, as they were at the end of the entry.
+    tick: int
+    stopped: tuple[str, ...]
+    objects: dict[Key, tuple[Json | None, Json | None]] = field(default_factory=dict)
+    counts: dict[str, tuple[int, int]] = field(default_factory=dict)
+    writes: list[Write] = field(default_factory=list)
+    # The cluster was emptied here, so earlier writes explain nothing.
+    afresh: bool = False
+
+    def note_object(self, key: Key, before: Json | None, after: Json | None) -> None:
+        self.objects[key] = (self.objects[key][0] if key in self.objects else before, after)
+
+    def note_count(self, counter: str, before: int, after: int) -> None:
+        self.counts[counter] = (self.counts.get(counter, (before,))[0], after)
+
+    def absorb(self, later: "Entry") -> None:
+        for key, (before, after) in later.objects.items():
+            self.note_object(key, before, after)
+        for counter, (was, is_now) in later.counts.items():
+            self.note_count(counter, was, is_now)
+        for write in later.writes:
+            write.entry = self.id
+        self.writes += later.writes
+        self.tick, self.stopped = later.tick, later.stopped
+
+    @property
+    def idle(self) -> bool:
+        return self.type == "run" and not self.writes
+
+
+class History:
+    def __init__(self) -> None:
+        self._ids = count()
+        self.entries = [Entry(next(self._ids), "start", "the cluster starts", 0, ())]
+        # Where the cluster stands. Entries after this one are the future, left by a rewind.
+        self.position = 0
+        self._followers: list[Callable[[Write], None]] = []
+        self._by_version: dict[int, Write] = {}
+        self._kept: dict[str, list[Write]] = {}
+        # A restored object gets a new version. This leads back to the write that made it.
+        self._originals: dict[int, int] = {}
+        self._last_edit: Cause | None = None
+
+    @property
+    def present(self) -> Entry:
+        return self.entries[self.position]
+
+    def begin(self, type_: str, label: str, *, ticks: int = 0) -> Entry:
+        """Open a new entry. Acting after a rewind drops the future."""
+        for entry in self.entries[self.position + 1 :]:
+            for write in entry.writes:
+                del self._by_version[write.version]
+        del self.entries[self.position + 1 :]
+        if len(self.entries) > 1 and self.entries[-1].idle and self.entries[-2].idle:
+            self.entries[-2].absorb(self.entries.pop())
+        last = self.entries[-1]
+        self.entries.append(Entry(next(self._ids), type_, label, last.tick + ticks, last.stopped))
+        self._forget_the_oldest()
+        self.position = len(self.entries) - 1
+        return self.present
+
+    def begin_edit(self, cause: Cause, label: str) -> Entry:
+        """One request is one edit, however many objects it writes."""
+        if cause is not self._last_edit:
+            self._last_edit = cause
+            self.begin("edit", label)
+        return self.present
+
+    def record(self, write: Write) -> None:
+        if write.by_user:
+            self.begin_edit(write.cause, _label(write))
+        entry, change = self.present, write.change
+        if write.kind.remembered:
+            entry.note_object(change.key, change.old, change.new)
+        if not write.quiet:
+            write.tick, write.entry = entry.tick, entry.id
+            write.trigger = self._originals.get(write.cause.trigger, write.cause.trigger)
+            entry.writes.append(write)
+            self._by_version[write.version] = write
+            for follower in self._followers:
+                follower(write)
+
+    @contextmanager
+    def followed_by(self, follower: Callable[[Write], None]) -> Iterator[None]:
+        self._followers.append(follower)
+        try:
+            yield
+        finally:
+            self._followers.remove(follower)
+
+    def squash(self, index: int, label: str) -> None:
+        first = self.entries[index]
+        for later in self.entries[index + 1 : self.position + 1]:
+            first.absorb(later)
+        del self.entries[index + 1 : self.position + 1]
+        first.label, self.position = label, index
+
+    def writes(self) -> Iterator[Write]:
+        """The log of causes, oldest first, up to the present."""
+        past = self.entries[: self.position + 1]
+        fresh = [index for index, entry in enumerate(past) if entry.afresh]
+        if not fresh:
+            kept = (write for writes in self._kept.values() for write in writes)
+            yield from sorted(kept, key=lambda write: write.version)
+        for entry in past[max(fresh, default=0) :]:
+            yield from entry.writes
+
+    def write_at(self, version: int) -> Write | None:
+        return self._by_version.get(version)
+
+    def note_restored(self, versions: dict[int, int]) -> None:
+        """`versions` maps each restored object's new version to the one that it had."""
+        known = self._originals
+        known |= {new: known.get(old, old) for new, old in versions.items()}
+        self._originals = {new: old for new, old in known.items() if old in self._by_version}
+
+    def _forget_the_oldest(self) -> None:
+        size = sum(len(entry.objects) + len(entry.writes) for entry in self.entries)
+        while len(self.entries) > limits.HISTORY_ENTRIES or (
+            size > limits.HISTORY_CHANGES and len(self.entries) > 2
+        ):
+            oldest = self.entries.pop(0)
+            size -= len(oldest.objects) + len(oldest.writes)
+            if oldest.afresh:
+                self._drop([write for writes in self._kept.values() for write in writes])
+                self._kept.clear()
+            for write in oldest.writes:
+                self._keep_if_needed(write)
+
+    def _keep_if_needed(self, write: Write) -> None:
+        """So that `why` can still say where a long-lived object came from."""
+        if write.change.new is None:
+            self._drop([write, *self._kept.pop(write.uid, [])])
+        elif write.subresource == "status" or write.kind is EVENTS:
+            self._drop([write])
+        else:
+            kept = self._kept.setdefault(write.uid, [])
+            kept.append(write)
+            if len(kept) > 1 + _KEPT_WRITES:
+                self._drop([kept.pop(1)])
+
+    def _drop(self, writes: list[Write]) -> None:
+        for write in writes:
+            del self._by_version[write.version]
+
+
+def _label(write: Write) -> str:
+    if not write.kind.writable:  # one of the simulation's own commands
+        return write.cause.why
+    verbs = {"scale": "scale", "binding": "bind"}
+    subject = f"{write.kind.kind.lower()}/{write.change.key.name}"
+    return f"{verbs.get(write.subresource, write.verb)} {subject}"

@@ -1,0 +1,182 @@
+"""Who is there. A component is alive for as long as it watches the Simulation."""
+
+import asyncio
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+
+from aiohttp import web
+
+from apiserver import limits
+from apiserver.cluster import Cluster
+from apiserver.kinds import COMPONENTS, SIMULATIONS
+from apiserver.names import uid_for
+from apiserver.simulation.causes import HOUSEKEEPING
+from apiserver.watch import Watch
+from miniplane import protocol
+from miniplane.protocol import Json
+
+API_SERVER = "apiserver"
+# Real seconds of silence after which a component that owes an answer is passed over.
+_PATIENCE = 3.0
+
+
+@dataclass
+class Member:
+    name: str
+    pid: int | None = None
+    connections: int = 0
+    # The last question that it answered; None until it has started.
+    answered: int | None = None
+    # A rewind has just cut it off, and it is expected back.
+    returning: bool = False
+    unresponsive: bool = False
+    last_heard: float = 0
+    queue: list[str] = field(default_factory=list)
+    queued: int = 0
+
+    @property
+    def alive(self) -> bool:
+        return self.connections > 0 or self.returning
+
+
+def _turn_order(name: str) -> tuple[int, str]:
+    """Controllers, then anything that a student wrote, then the scheduler, then the kubelets."""
+    return {"controllers": 0, "scheduler": 2, "kubelet": 3}.get(name.partition("/")[0], 1), name
+
+
+class Roster:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._members: dict[str, Member] = {}
+        self._news = asyncio.Event()
+        self._publish(API_SERVER)
+
+    def names(self) -> list[str]:
+        return sorted(self._members, key=_turn_order)
+
+    def state(self, name: str) -> str:
+        member = self._members.get(name)
+        if not member or not member.alive:
+            return "dead"
+        if member.unresponsive:
+            return "unresponsive"
+        if member.answered is None:
+            return "starting"
+        return "stopped" if name in self._cluster.history.present.stopped else "running"
+
+    def describe(self, name: str) -> Json:
+        member = self._members.get(name, Member(name))
+        watches = [each for each in self._cluster.watches.held_by(name) if not each.actor.is_user]
+        described = {
+            "name": name,
+            "pid": member.pid if member.alive else None,
+            "state": self.state(name),
+            "watches": sorted(str(watch.selection) for watch in watches),
+            "queue": member.queue if member.alive else [],
+            "queued": member.queued if member.alive else 0,
+        }
+        return (
+            described | {"pid": os.getpid(), "state": "running"}
+            if name == API_SERVER
+            else described
+        )
+
+    @contextmanager
+    def attending(self, request: web.Request, watch: Watch) -> Iterator[None]:
+        """Around each watch, for as long as it is open."""
+        name, member = watch.actor.name, None
+        is_ours = protocol.COMPONENT_HEADER in request.headers and not watch.actor.is_user
+        if is_ours and watch.selection.kind is SIMULATIONS and name != API_SERVER:
+            member = self._enrol(name, request.headers.get(protocol.PID_HEADER, ""))
+        self._changed(name)
+        try:
+            yield
+        finally:
+            if member:
+                member.connections -= 1
+            asyncio.get_running_loop().call_soon(self._changed, name)
+
+    def heard_from(self, name: str | None) -> None:
+        if member := self._members.get(name or ""):
+            member.last_heard = time.monotonic()
+            if member.unresponsive:
+                member.unresponsive = False
+                self._changed(member.name)
+
+    def note_answer(self, name: str, question: int, queue: list[str], queued: int) -> None:
+        if member := self._members.get(name):
+            news = member.answered is None or (member.queue, member.queued) != (queue, queued)
+            member.answered, member.returning = question, False
+            member.queue, member.queued = queue, queued
+            self._news.set()
+            if news:
+                self._publish(name)
+
+    async def wait_for_answers(self, names: list[str], question: int) -> None:
+        """Return once each has answered, died, or been silent for too long."""
+        asked_at = time.monotonic()
+        for member in [self._members[name] for name in names if name in self._members]:
+            while member.alive and (member.answered is None or member.answered < question):
+                left = max(asked_at, member.last_heard) + _PATIENCE - time.monotonic()
+                if left <= 0:
+                    member.unresponsive, member.returning = True, False
+                    break
+                self._news.clear()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(left):
+                        await self._news.wait()
+            if member.unresponsive:
+                self._publish(member.name)
+
+    def expect_restart(self) -> None:
+        for member in self._members.values():
+            member.returning, member.answered = member.alive, None
+
+    def publish_all(self) -> None:
+        for name in self._members:
+            self._publish(name)
+
+    def forget_the_dead(self) -> None:
+        for name in [name for name, member in self._members.items() if not member.alive]:
+            del self._members[name]
+            if old := self._cluster.store.get((COMPONENTS.plural, "", _object_name(name))):
+                self._cluster.write(COMPONENTS, old, None, HOUSEKEEPING)
+
+    def _enrol(self, name: str, pid_text: str) -> Member:
+        if len(self._members) >= limits.COMPONENTS:
+            self.forget_the_dead()
+        member = self._members.setdefault(name, Member(name))
+        pid = int(pid_text) if pid_text.isdecimal() and len(pid_text) < 10 else None
+        if pid != member.pid:  # another process, which knows nothing yet
+            member.pid, member.answered, member.unresponsive = pid, None, False
+        member.connections += 1
+        return member
+
+    def _changed(self, name: str) -> None:
+        if name in self._members:
+            self._news.set()
+            self._publish(name)
+
+    def _publish(self, name: str) -> None:
+        cluster, described = self._cluster, self.describe(name)
+        old = cluster.store.get((COMPONENTS.plural, "", _object_name(name)))
+        meta = {
+            "name": _object_name(name),
+            "uid": uid_for(cluster.seed, f"components/{name}", 0),
+            "creationTimestamp": cluster.timestamp,
+        }
+        new = {
+            "apiVersion": COMPONENTS.api_version,
+            "kind": COMPONENTS.kind,
+            "metadata": old["metadata"] if old else meta,
+            "component": described.pop("name"),
+            **described,
+        }
+        cluster.write(COMPONENTS, old, new, HOUSEKEEPING)
+
+
+def _object_name(component: str) -> str:
+    return component.replace("/", ".")

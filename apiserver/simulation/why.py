@@ -1,0 +1,74 @@
+"""Answers `why`: an object's own writes, and for each the writes that led to it."""
+
+import json
+from collections.abc import Iterator
+
+from apiserver import errors
+from apiserver.cluster import Cluster
+from apiserver.kinds import Kind
+from apiserver.simulation.causes import Write
+from apiserver.simulation.history import History
+from miniplane.protocol import SCHEDULING_ANNOTATION, Json
+from store import Key
+
+_LATEST_DECISIONS = 8
+_LATEST_REPORTS = 6
+_LONGEST_TRAIL = 8
+
+
+def explain(cluster: Cluster, kind: Kind, namespace: str, name: str) -> Json:
+    key = Key(kind.plural, namespace if kind.namespaced else "", name)
+    log, living = list(cluster.history.writes()), cluster.store.get(key)
+    own = [write for write in log if write.change.key == key]
+    obj = living or (own[-1].subject if own else None)
+    if obj is None:
+        raise errors.not_found(kind, name)
+    own = [write for write in own if write.uid == obj["metadata"]["uid"]]
+    decisions = [write for write in own if write.subresource != "status"]
+    reports = [write for write in own if write.subresource == "status"]
+    chain: set[Write] = set()
+    for write in [*decisions[:1], *decisions[-_LATEST_DECISIONS:]]:
+        chain.update(_trail(cluster.history, log, write))
+    for write in reports[-_LATEST_REPORTS:]:
+        chain.add(write)
+    for write in reports:
+        # A report mostly follows from the last one. It is news when a person set it off.
+        woke = cluster.history.write_at(write.trigger)
+        if woke and woke.by_user:
+            chain.update((woke, write))
+    return {
+        "gone": living is None,
+        "chain": [write.to_json() for write in sorted(chain, key=lambda write: write.version)],
+        "omitted": sum(write not in chain for write in own),
+        "scheduling": _scheduling_table(obj),
+    }
+
+
+def _trail(history: History, log: list[Write], write: Write) -> Iterator[Write]:
+    """The write, what woke its writer, what woke that one's, and so on back to a person."""
+    step: Write | None = write
+    for _ in range(_LONGEST_TRAIL):
+        if step is None:
+            break
+        yield step
+        if step.by_user:
+            return
+        step = history.write_at(step.trigger)
+    # A timer broke the chain, as in the later steps of a rollout. Then the edit is the last one
+    # that a person made to this object or to its owners.
+    owners = {write.uid}
+    for earlier in reversed(log):
+        if earlier.version <= write.version and earlier.uid in owners:
+            if earlier.by_user:
+                yield earlier
+                return
+            references = earlier.subject["metadata"].get("ownerReferences", [])
+            owners.update(reference["uid"] for reference in references)
+
+
+def _scheduling_table(obj: Json) -> Json | None:
+    try:
+        table = json.loads(obj["metadata"]["annotations"][SCHEDULING_ANNOTATION])
+    except (KeyError, ValueError, RecursionError):  # anyone can write an annotation
+        return None
+    return table if isinstance(table, dict) else None

@@ -1,0 +1,75 @@
+"""The API server's process: its listeners, with the dashboard mounted on each."""
+
+import errno
+import socket
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+import structlog
+from aiohttp import web
+
+from apiserver.server import ApiServer
+from dashboard.routes import mount
+from miniplane.blocking import BlockingClient
+from miniplane.connection import Connection
+from miniplane.errors import SetupError
+from miniplane.process import run_until_signalled
+
+log = structlog.get_logger()
+
+_EVERY_ADDRESS = "0.0.0.0"
+
+
+def serve_api(
+    *,
+    host: str,
+    port: int,
+    allowed_hosts: Sequence[str],
+    paused: bool,
+    speed: float,
+    seed: int,
+    restore_from: Path | None,
+    share_port: int | None,
+    folder: Path,
+) -> None:
+    async def serve() -> None:
+        server = ApiServer(paused=paused, speed=speed, seed=seed, saved=restore_from)
+        listeners = [(host, port, False)]
+        if share_port is not None:
+            listeners.append((_EVERY_ADDRESS, share_port, True))
+        async with AsyncExitStack() as stack:
+            for address, wanted_port, read_only in listeners:
+                listener = _listen(address, wanted_port)
+                url = _own_url(listener)
+                app = server.application([host, *allowed_hosts], read_only=read_only)
+                mount(
+                    app, BlockingClient(Connection(url), "dashboard"), folder, read_only=read_only
+                )
+                # Cancelling a handler when its client leaves is how a dead component is noticed.
+                runner = web.AppRunner(
+                    app, handler_cancellation=True, shutdown_timeout=0.05, access_log=None
+                )
+                await runner.setup()
+                stack.push_async_callback(runner.cleanup)
+                await web.SockSite(runner, listener, backlog=1024).start()
+                log.info("listening", url=url, read_only=read_only)
+            await server.run()
+
+    run_until_signalled(serve())
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise SetupError(f"port {port} is in use: choose another with --port") from None
+        raise SetupError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
+
+
+def _own_url(listener: socket.socket) -> str:
+    address, port = listener.getsockname()[:2]
+    address = {_EVERY_ADDRESS: "127.0.0.1", "::": "::1"}.get(address, address)
+    return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"

@@ -1,0 +1,92 @@
+"""The cluster's only memory. Its counterpart is etcd.
+
+Every write takes the next number of one rising version, and succeeds only if the writer knew the
+object's present version. A stored object is never mutated, so old and new share what is the same.
+"""
+
+from collections import defaultdict, deque
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from miniplane.protocol import Json
+
+
+class Key(NamedTuple):
+    collection: str
+    namespace: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    version: int
+    key: Key
+    old: Json | None  # None when it is created
+    new: Json | None  # None when it is removed
+
+
+class Conflict(Exception):
+    """The object is not at the version that the writer expected."""
+
+
+class Expired(Exception):
+    """The log does not reach back to that version."""
+
+
+class Store:
+    def __init__(self, log_length: int = 5000) -> None:
+        self.version = 0
+        self._collections: defaultdict[str, dict[Key, Json]] = defaultdict(dict)
+        self._log: deque[Change] = deque(maxlen=log_length)
+
+    def get(self, key: tuple[str, str, str]) -> Json | None:
+        return self._collections[key[0]].get(Key(*key))
+
+    def count(self, collection: str) -> int:
+        return len(self._collections[collection])
+
+    def swap(self, key: Key, expected: str | None, new: Json | None) -> Change:
+        """Compare and swap. `expected=None` creates, and `new=None` removes."""
+        objects = self._collections[key.collection]
+        old = objects.get(key)
+        if expected != version_of(old):
+            raise Conflict(key)
+        self.version += 1
+        if new is None:
+            del objects[key]
+        else:
+            new = objects[key] = stamped(new, self.version)
+        self._log.append(Change(self.version, key, old, new))
+        return self._log[-1]
+
+    @property
+    def oldest_version(self) -> int:
+        """The earliest version that a watch can still resume from."""
+        return self.version - len(self._log)
+
+    def changes_after(self, version: int) -> list[Change]:
+        if not self.oldest_version <= version <= self.version:
+            raise Expired(version)
+        return list(islice(reversed(self._log), self.version - version))[::-1]
+
+    def forget_changes(self) -> None:
+        """After this, whoever wants to watch must list first."""
+        self._log.clear()
+
+    def list(self, collection: str, namespace: str = "", *, at: int | None = None) -> list[Json]:
+        """In key order; with `at`, as they were at that version, by undoing what came after."""
+        objects: dict[Key, Json | None] = dict(self._collections[collection])
+        for change in reversed([] if at is None else self.changes_after(at)):
+            if change.key.collection == collection:
+                objects[change.key] = change.old
+        keys = sorted(key for key in objects if namespace in ("", key.namespace))
+        return [obj for key in keys if (obj := objects[key])]
+
+
+def version_of(obj: Json | None) -> str | None:
+    return obj["metadata"]["resourceVersion"] if obj else None
+
+
+def stamped(obj: Json, version: int) -> Json:
+    return {**obj, "metadata": {**obj["metadata"], "resourceVersion": str(version)}}

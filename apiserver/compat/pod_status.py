@@ -60,14 +60,10 @@ def _init_status(pod: Json, container: Json, done: int) -> str:
 
 def _main_status(pod: Json, containers: list[Json], otherwise: str) -> str:
     status = next(filter(None, map(_reason, containers)), otherwise)
-    if status != "Completed":
-        return status
-    # One container that has completed does not speak for the others.
-    serving = any(map(_serving, containers))
-    if serving and _condition(pod, "Ready").get("status") == "True":
-        return "Running"
-    failures = (_reason(each) for each in containers if dig(each, "state.terminated.exitCode", 0))
-    return next(failures, "NotReady" if serving else status)
+    # One container that has completed does not speak for another that still runs.
+    if status == "Completed" and any(map(_serving, containers)):
+        return "Running" if _condition(pod, "Ready").get("status") == "True" else "NotReady"
+    return status
 
 
 def _deletion_status(pod: Json) -> str:

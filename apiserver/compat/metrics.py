@@ -1,0 +1,89 @@
+"""metrics.k8s.io, for `kubectl top`: the kubelets' PodReports, in the shape of metrics-server."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+from aiohttp import web
+
+from apiserver.cluster import Cluster
+from apiserver.compat.digging import dig, dig_map, dig_objects
+from apiserver.kinds import BY_PLURAL
+from apiserver.selection import Selection
+from apiserver.wire import flag, reply
+from miniplane.errors import ApiError
+from miniplane.protocol import Json, resource_path
+from miniplane.quantity import format_amount
+from miniplane.timestamps import format_time
+
+API_VERSION = "metrics.k8s.io/v1beta1"
+_RESOURCES = ("cpu", "memory")
+
+
+def add_routes(app: web.Application, cluster: Cluster) -> None:
+    for plural, namespace in (("nodes", None), ("pods", None), ("pods", "{namespace}")):
+        for name in ("", "{name}"):
+            route = resource_path(API_VERSION, plural, namespace, name)
+            app.router.add_get(route, partial(_serve, cluster, plural))
+
+
+async def _serve(cluster: Cluster, plural: str, request: web.Request) -> web.Response:
+    if flag(request, "watch"):
+        raise ApiError(405, "MethodNotAllowed", "metrics cannot be watched: watch podreports")
+    selection = Selection.of(request, BY_PLURAL[plural], request.match_info.get("namespace", ""))
+    chosen = list(filter(selection.matches, cluster.store.list(plural, selection.namespace)))
+    if plural == "nodes":
+        kind, items = "NodeMetrics", list(_node_metrics(cluster, chosen))
+    else:
+        kind, items = "PodMetrics", list(_pod_metrics(cluster, chosen))
+    if name := request.match_info.get("name"):
+        for item in items:
+            if item["metadata"]["name"] == name:
+                return reply({"kind": kind, "apiVersion": API_VERSION, **item})
+        message = f'{kind.lower()}.metrics.k8s.io "{name}" not found'
+        raise ApiError(404, "NotFound", message, {"name": name})
+    return reply({"kind": f"{kind}List", "apiVersion": API_VERSION, "metadata": {}, "items": items})
+
+
+def _pod_metrics(cluster: Cluster, pods: list[Json]) -> Iterator[Json]:
+    for pod, usage in _running(cluster, pods):
+        containers = [{"name": name, "usage": _quantities(used)} for name, used in usage.items()]
+        yield {**_sample(pod, cluster.now), "containers": containers}
+
+
+def _node_metrics(cluster: Cluster, nodes: list[Json]) -> Iterator[Json]:
+    totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for pod, usage in _running(cluster, cluster.store.list("pods")):
+        totals[dig(pod, "spec.nodeName", "")] += sum(usage.values(), Counter())
+    for node in nodes:
+        yield {**_sample(node, cluster.now), "usage": _quantities(totals[node["metadata"]["name"]])}
+
+
+def _running(cluster: Cluster, pods: list[Json]) -> Iterator[tuple[Json, dict[str, Counter[str]]]]:
+    """Each Pod that has running containers, with what each of them uses."""
+    for pod in pods:
+        metadata = pod["metadata"]
+        report = cluster.store.get(("podreports", metadata["namespace"], metadata["name"]))
+        # A report can outlive its Pod, and another Pod can take the name.
+        if dig(report, "podUID", "") != metadata["uid"]:
+            continue
+        statuses = dig_objects(pod, "status.initContainerStatuses")
+        statuses += dig_objects(pod, "status.containerStatuses")
+        running = {dig(each, "name", "") for each in statuses if dig_map(each, "state.running")}
+        usage = {
+            name: Counter({resource: dig(each, resource, 0) for resource in _RESOURCES})
+            for each in dig_objects(report, "containers")
+            if (name := dig(each, "name", "")) in running
+        }
+        if usage:
+            yield pod, usage
+
+
+def _sample(body: Json, now: int) -> Json:
+    kept = ("name", "namespace", "labels", "creationTimestamp")
+    metadata = {key: value for key, value in body["metadata"].items() if key in kept}
+    return {"metadata": metadata, "timestamp": format_time(now), "window": "1s"}
+
+
+def _quantities(usage: Counter[str]) -> Json:
+    return {resource: format_amount(resource, usage[resource]) for resource in _RESOURCES}

@@ -1,5 +1,6 @@
 """`miniplane apply`, and the reading of -f."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -66,7 +67,7 @@ def for_each_manifest(files: Sequence[str], action: Callable[[Document], None]) 
 def _manifests(name: str) -> Iterator[Document | SetupError]:
     found: list[Document | SetupError] = []
     if name == "-":
-        found += read_manifests(click.get_binary_stream("stdin").read(MAX_BYTES + 1), "stdin")
+        found += read_manifests(sys.stdin.buffer.read(MAX_BYTES + 1), "stdin")
     elif name.startswith(("http://", "https://")):
         found.append(SetupError(f"miniplane fetches nothing: download {name}, then name the file"))
     else:

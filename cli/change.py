@@ -1,5 +1,6 @@
 """The commands that change a part of an object. Each sends a patch, as kubectl's does."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -73,8 +74,9 @@ def label(
     words: tuple[str, ...], namespace: str | None, selector: str | None, all_: bool, overwrite: bool
 ) -> None:
     """Add a label with KEY=VALUE, or remove it with KEY-."""
-    names, edits = _split(words, "KEY=VALUE or KEY-")
-    labels: Json = dict(e.split("=", 1) if "=" in e else (e[:-1], None) for e in edits)
+    names, edits = _split(words, "=|-$", "KEY=VALUE or KEY-")
+    labels: Json = {edit.removesuffix("-"): None for edit in edits if "=" not in edit}
+    labels |= dict(edit.split("=", 1) for edit in edits if "=" in edit)
 
     def change(body: Json) -> Json:
         for key, old in body["metadata"].get("labels", {}).items():
@@ -93,7 +95,7 @@ def label(
 @_overwrite
 def taint(words: tuple[str, ...], selector: str | None, all_: bool, overwrite: bool) -> None:
     """Add a taint to a node or, with - at the end, remove it."""
-    names, edits = _split(words, "KEY=VALUE:EFFECT, such as team=shop:NoSchedule")
+    names, edits = _split(words, ":|-$", "KEY=VALUE:EFFECT, such as team=shop:NoSchedule")
 
     def change(node: Json) -> Json:
         if node["kind"] != "Node":
@@ -132,7 +134,7 @@ def set_() -> None:
 @options.namespace
 def image(words: tuple[str, ...], namespace: str | None) -> None:
     """Change a container's image. The container * stands for all of them."""
-    names, edits = _split(words, "CONTAINER=IMAGE")
+    names, edits = _split(words, "=", "CONTAINER=IMAGE")
     images = dict(edit.partition("=")[::2] for edit in edits)
 
     def change(body: Json) -> list[Json]:
@@ -185,9 +187,9 @@ def undo(words: tuple[str, ...], to_revision: int, namespace: str | None) -> Non
     _patch(api, [select_one(api, words, namespace)], change, "rolled back", JSON_PATCH)
 
 
-def _split(words: Sequence[str], form: str) -> tuple[list[str], list[str]]:
+def _split(words: Sequence[str], pattern: str, form: str) -> tuple[list[str], list[str]]:
     """The words that name objects, and those that say what to change."""
-    edits = [word for word in words if "=" in word or ":" in word or word.endswith("-")]
+    edits = [word for word in words if re.search(pattern, word)]
     if not edits:
         raise click.UsageError(f"say what to change, as {form}")
     return [word for word in words if word not in edits], edits

@@ -9,7 +9,7 @@ import click
 from cli import context, options, story
 from cli.components import component_named, warn_of_skipped
 from cli.files import write_atomically
-from cli.output import Text, actor, bold, dim, plural, say, table
+from cli.output import Painted, Text, actor, bold, dim, plural, say, table
 from miniplane.protocol import Json
 
 _count = click.argument("count", type=click.IntRange(1), default=1, metavar="[N]")
@@ -95,8 +95,9 @@ def history(all_: bool) -> None:
         if all_ or abs(distance) <= 20:
             way = f"rewind {-distance}" if distance < 0 else f"forward {distance}"
             cells = [f"{entry['tick']}s", str(entry["writes"]), entry["label"] or entry["type"]]
-            paint = dim if distance > 0 else str if distance else bold
-            rows.append([dim(way) if distance else bold("> now"), *map(paint, cells)])
+            style = "dim" if distance > 0 else "" if distance else "bold"
+            painted = [Painted(cell, style) for cell in cells]
+            rows.append([dim(way) if distance else bold("> now"), *painted])
     table(["TO GO THERE", "TIME", "WRITES", "JUST AFTER"], rows)
     if hidden := len(known["entries"]) - len(rows):
         say(dim(f"... and {hidden} more: add --all."))

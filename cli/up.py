@@ -181,19 +181,27 @@ def _banner(console: Console, place: _Place, pids: dict[str, int], paused: bool)
         [bold("miniplane is up"), ", and paused." if paused else ".", dim(" Ctrl-C ends it.")],
         [],
         ["  Dashboard   ", Painted(place.url, "bright_blue")],
-        *(["  Shared      ", Painted(url, "bright_blue"), dim("  (read-only)")] for url in shared),
+    ]
+    for url in shared:
+        lines.append(["  Shared      ", Painted(url, "bright_blue"), dim("  (read-only)")])
+    lines += [
         ["  Processes   ", *processes],
         ["  kubeconfig  ", str(place.kubeconfig)],
         ["  kubectl     ", f"kubectl --kubeconfig {kubeconfig} get nodes"],
         [],
         [bold("Try this in another terminal:")],
         [],
-        *[[f"  export MINIPLANE_KUBECONFIG={kubeconfig}"]] * (place.folder != default_folder()),
-        ["  miniplane examples checkout | miniplane apply -f -"],
-        *[["  miniplane step"]] * paused,
-        ["  miniplane get pods"],
-        ["  miniplane lab list"],
-        [],
     ]
+    if place.folder != default_folder():
+        lines.append([f"  export MINIPLANE_KUBECONFIG={kubeconfig}"])
+    commands = [
+        "examples checkout | miniplane apply -f -",
+        *["step"] * paused,
+        "get pods",
+        "lab list",
+    ]
+    for command in commands:
+        lines.append([f"  miniplane {command}"])
+    lines.append([])
     where = {"dashboard": place.url, "kubeconfig": str(place.kubeconfig), "shared": shared}
     console.show(lines, event="miniplane is up", component="up", pids=pids, **where)

@@ -20,7 +20,7 @@ def why(words: tuple[str, ...], namespace: str | None) -> None:
     scope = selection.namespace if kind.namespaced else None
     answer = context.ask("why", kind=kind.name, name=name, namespace=scope)
     state = "gone" if answer["gone"] else present_status(api, selection)
-    say(bold(kind.label(name)), *([" is ", status(state)] if state else []))
+    say(bold(kind.label(name)), " is " * bool(state), status(state))
     say()
     for write in answer["chain"]:
         say(*story.headline(write, with_reason=False))

@@ -19,6 +19,7 @@ MAX_DEPTH = 64
 # The characters that all the aliases in a file may stand for.
 MAX_EXPANSION = 2**20
 
+_TOO_DEEP = f"this is nested past the limit of {MAX_DEPTH} levels"
 # Before a `---`, or between two JSON objects.
 _NEXT_DOCUMENT = re.compile(r"^(?=---(?:\s|\Z))|(?<=\}\n)(?=\{)", re.MULTILINE)
 _SURROGATE_PAIR = re.compile(r"(?<!\\)\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
@@ -216,8 +217,7 @@ class _Reader:
 
     def _check_depth(self, depth: int, line: int) -> None:
         if depth > MAX_DEPTH:
-            message = f"this is nested past the limit of {MAX_DEPTH} levels"
-            raise ManifestError(self._source, line, message)
+            raise ManifestError(self._source, line, _TOO_DEEP)
 
 
 def _plain(text: str) -> Any:
@@ -246,6 +246,8 @@ def _explain(error: yaml.YAMLError, text: str, first_line: int) -> tuple[int, st
     problem = error.problem or ""
     if re.match(r" *(- *)?\t", lines[index]):
         return index, "this line is indented with a tab: YAML allows only spaces"
+    if "nesting" in problem:
+        return index, _TOO_DEEP
     if "expected ':'" in problem:
         return began, "broken YAML: a key needs a colon and a space after it"
     if "quoted scalar" in (error.context or "") and "escape" not in problem:

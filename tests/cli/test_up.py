@@ -1,0 +1,132 @@
+"""`up` as a process. A cluster costs seconds, so each test walks one through several trials."""
+
+import json
+import os
+import select
+import signal
+import subprocess
+
+import pytest
+
+from miniplane.blocking import BlockingClient
+from miniplane.connection import Connection, find_cluster
+from miniplane.errors import ApiError
+from tests.cli.helpers import applied, cli, invoke, running
+from tests.harness import ENVIRONMENT, MINIPLANE, PATIENCE, Api, deployment, path, pod, run
+
+CLUSTER_FILE = """\
+version: 1
+nodes:
+- name: big
+  cpu: 8
+  labels: {disk: ssd}
+  taints: [{key: spot, effect: PreferNoSchedule}]
+  resources: {example.com/gpu: 2}
+"""
+
+
+def command_line(pid):
+    """Empty for a process that has ended, even if nobody has collected it yet."""
+    line = run(["ps", "-ww", "-o", "stat=,args=", "-p", pid], check=False).stdout.strip()
+    return "" if line.startswith("Z") else line
+
+
+def wait_until_ended(pids):
+    for _ in range(PATIENCE * 20):
+        if not any(map(command_line, pids)):
+            return
+        select.select([], [], [], 0.05)  # there is no portable way to wait for a stranger's child
+    raise AssertionError([command_line(pid) for pid in pids])
+
+
+def test_a_cluster_is_saved_killed_and_started_again_from_the_file(up, tmp_path, monkeypatch):
+    for name in ("scheduler.py", "cli.py", "kubelet.py"):
+        (tmp_path / name).write_text("raise SystemExit('this is the student's own file')")
+    (tmp_path / "nodes.yaml").write_text(CLUSTER_FILE)
+    monkeypatch.chdir(tmp_path)
+    first = up("--paused", "--cluster", "nodes.yaml")
+    pids = {name: each["pid"] for name, each in first.components().items()}
+    assert list(pids) == ["apiserver", "controllers", "scheduler", "kubelet/big"]
+    for name, pid in pids.items():
+        assert f" {name.replace('/', ' ')} " in command_line(pid)
+    [node] = first.list("nodes")
+    assert node["metadata"]["labels"]["disk"] == "ssd"
+    assert node["spec"]["taints"] == [{"key": "spot", "effect": "PreferNoSchedule"}]
+    assert {"cpu": "8", "example.com/gpu": "2"}.items() <= node["status"]["allocatable"].items()
+
+    second = invoke("up", "--dir", first.folder, "--port", 0, status=1)
+    assert "already running" in second.stderr
+    assert first.kubeconfig.exists()
+
+    applied(first, deployment("web", 1))
+    first.step()
+    first.wait_for_output("bound    pod/web-")
+    cli(first, "stop scheduler")
+    cli(first, "save saved.json")
+    [before] = first.list("pods")
+    first.process.kill()
+    wait_until_ended(pids.values())
+
+    again = up("--paused", "--from", "saved.json", folder=first.folder)
+    assert again.components()["scheduler"]["state"] == "stopped"
+    again.step(2)
+    [after] = again.list("pods")
+    assert after["metadata"]["uid"] == before["metadata"]["uid"]
+    assert (before["status"]["phase"], after["status"]["phase"]) == ("Pending", "Running")
+
+    pids = [each["pid"] for each in again.components().values()]
+    os.kill(pids[1], signal.SIGSTOP)
+    again.close()
+    assert again.process.returncode == 0
+    assert not any(map(command_line, pids))
+    assert not again.kubeconfig.exists()
+
+
+def test_what_dies_is_started_again(up):
+    cluster = up("--nodes", 1, "--without", "controllers", "--without", "scheduler")
+    before = cluster.components()
+    assert list(before) == ["apiserver", "kubelet/worker-01"]
+    os.kill(before["kubelet/worker-01"]["pid"], signal.SIGKILL)
+    cluster.wait_for_output("kubelet/worker-01 was killed by signal 9; restarting it")
+    cluster.create(pod("lost", nodeName="worker-01"))
+    cluster.wait_for("pods", lambda pods: pods[0]["status"].get("containerStatuses"))
+
+    with running("get", "pods", "-w", "--server", cluster.url) as (_, read_until):
+        read_until("lost")
+        os.kill(before["apiserver"]["pid"], signal.SIGKILL)
+        cluster.wait_for_output("The cluster's state went with it")
+        read_until("No resources found")
+        cluster.wait_for("nodes", lambda nodes: len(nodes) == 1)
+        cluster.create(pod("found"))
+        read_until("found ")
+        cluster.wait_for_output("pod/found")
+
+
+def test_a_child_that_cannot_start_ends_up_with_its_one_line(tmp_path):
+    (tmp_path / "images.yaml").write_text("version: 1\nversion: 1\n")
+    flags = ["--dir", tmp_path, "--port", 0, "--catalog", tmp_path / "images.yaml", "--nodes", 1]
+    result = run([*MINIPLANE, "up", *flags, "--without", "controllers"], check=False)
+    assert (result.returncode, result.stdout) == (1, "")
+    [line] = result.stderr.splitlines()
+    assert "images.yaml, line 2: " in line
+    assert str(tmp_path) not in run(["ps", "-ww", "-A", "-o", "args="]).stdout
+
+
+def test_up_shares_logs_json_and_is_not_stalled_by_a_reader_that_stops(tmp_path):
+    flags = ["--dir", tmp_path, "--port=0", "--nodes=0", "--share", "--log-format=json"]
+    command = [*MINIPLANE, "up", *flags, "--without=controllers", "--without=scheduler"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=ENVIRONMENT) as process:
+        try:
+            banner = json.loads(process.stdout.readline())
+            assert find_cluster(kubeconfig=banner["kubeconfig"]).server == banner["dashboard"]
+            port = banner["shared"][0].rpartition(":")[2]
+            with pytest.raises(ApiError, match="read-only"):
+                shared = BlockingClient(Connection(f"http://127.0.0.1:{port}"))
+                shared.send("POST", path("pods"), pod("intruder"))
+            api = Api(banner["kubeconfig"])
+            for number in range(200):  # more than a pipe holds
+                api.create(pod(f"{'p' * 240}-{number}", labels={"a": "b"}))
+        finally:
+            process.terminate()
+        assert process.wait(PATIENCE) == 0
+    assert not command_line(banner["pids"]["apiserver"])

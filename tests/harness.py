@@ -132,7 +132,31 @@ class Api:
         return run([*MINIPLANE, "--kubeconfig", self.kubeconfig, *arguments], **options)
 
 
-class Cluster(Api):
+class Simulated(Api):
+    """The calls that only our API server answers."""
+
+    def command(self, command, /, **arguments):
+        return self.client.send("POST", f"{ROUTES}/{command}", arguments).body
+
+    def step(self, count=1):
+        return self.command("step", count=count)
+
+    def step_until(self, holds, most=60):
+        """Step until `holds()` is true. Returns the number of steps taken."""
+        for steps in range(most + 1):
+            if holds():
+                return steps
+            self.step()
+        raise AssertionError(f"still not so after {most} steps")
+
+    def causes(self, **query):
+        return [json.loads(line) for line in self.client.lines(f"{ROUTES}/causes", query)]
+
+    def components(self):
+        return {each["name"]: each for each in self.client.get(f"{ROUTES}/components")}
+
+
+class Cluster(Simulated):
     """`miniplane up` in a folder of its own, on a free port."""
 
     def __init__(self, folder, *flags):
@@ -177,26 +201,6 @@ class Cluster(Api):
         if self.process.poll() is None:
             self.process.send_signal(signal.SIGTERM)
         self.process.wait(PATIENCE)
-
-    def command(self, command, /, **arguments):
-        return self.client.send("POST", f"{ROUTES}/{command}", arguments).body
-
-    def step(self, count=1):
-        return self.command("step", count=count)
-
-    def step_until(self, holds, most=60):
-        """Step until `holds()` is true. Returns the number of steps taken."""
-        for steps in range(most + 1):
-            if holds():
-                return steps
-            self.step()
-        raise AssertionError(f"still not so after {most} steps")
-
-    def causes(self, **query):
-        return [json.loads(line) for line in self.client.lines(f"{ROUTES}/causes", query)]
-
-    def components(self):
-        return {each["name"]: each for each in self.client.get(f"{ROUTES}/components")}
 
 
 def run(command, *, check=True, stdin=None, env=None, cwd=None):

@@ -1,0 +1,144 @@
+"""The kubelet has the last word: it refuses a Pod that does not fit, whoever put it here.
+
+Its counterpart is the kubelet's lifecycle/predicate.go. The ledger keeps running totals, so the
+cost of a verdict does not grow with the number of Pods.
+"""
+
+import zlib
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from miniplane.models import Node, Pod
+from miniplane.models.meta import find_condition
+
+_ADDRESSES = 256 * 250
+_ANY_ADDRESS = ("", "0.0.0.0")
+
+
+class Refusal(NamedTuple):
+    reason: str
+    message: str
+
+
+class Ledger:
+    """What the admitted Pods hold: resources, host ports and addresses."""
+
+    def __init__(self) -> None:
+        self._admitted: dict[str, Pod] = {}
+        self._newcomers: dict[str, Pod] = {}
+        # Those of the newcomers that came through a binding, with its time.
+        self._bound_at: dict[str, int] = {}
+        self._used: Counter[str] = Counter()
+        self._ports: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
+        self._address_of: dict[str, str] = {}
+        self._addresses: set[str] = set()
+
+    def admit(self, pod: Pod, node: Node) -> Refusal | None:
+        """Let the Pod in, or say why not. A Pod that is in already stays in."""
+        if pod.uid not in self._newcomers:
+            return None
+        # Bound Pods go first, oldest first. One that skipped the scheduler must not take the room
+        # that the scheduler has promised to another, whichever of them a worker picks up first.
+        bound = sorted(self._bound_at, key=lambda u: (self._bound_at[u], self._newcomers[u].key))
+        for each in [*(self._newcomers[uid] for uid in bound), pod]:
+            if each.uid in self._newcomers and not self._refusal(each, node):
+                self._hold(each)
+        return self._refusal(pod, node) if pod.uid in self._newcomers else None
+
+    def observe(self, old: Pod | None, new: Pod | None) -> None:
+        """Follow the cache. A Pod with a start time was admitted, perhaps by an earlier kubelet."""
+        if old:
+            self._newcomers.pop(old.uid, None)
+            self._bound_at.pop(old.uid, None)
+            if not new or new.finished:
+                self._release(old)
+            if not new:
+                self._addresses.discard(self._address_of.pop(old.uid, ""))
+        if not new:
+            return
+        self.hold_address(new, new.status.pod_ip)
+        if new.finished or new.uid in self._admitted:
+            return
+        if new.status.start_time is not None:
+            self._hold(new)
+        elif not new.deleting:
+            self._newcomers[new.uid] = new
+            binding = find_condition(new.status.conditions, "PodScheduled")
+            if binding and binding.status == "True":
+                self._bound_at[new.uid] = binding.last_transition_time or 0
+
+    def free_address(self, pod: Pod, host_ip: str) -> str:
+        """An address in the node's range. It follows from the UID, unless that one is taken."""
+        if pod.uid in self._address_of:
+            return self._address_of[pod.uid]
+        first = zlib.crc32(pod.uid.encode())
+        for number in range(first, first + _ADDRESSES):
+            high, low = divmod(number % _ADDRESSES, 250)
+            address = f"10.{host_ip.rpartition('.')[2]}.{high}.{low + 2}"
+            if address not in self._addresses:
+                break
+        return address
+
+    def hold_address(self, pod: Pod, address: str) -> None:
+        if address:
+            self._address_of[pod.uid] = address
+            self._addresses.add(address)
+
+    def _refusal(self, pod: Pod, node: Node) -> Refusal | None:
+        size = node.allocatable()
+        for name, wanted in _demands(pod).items():
+            # An extended resource that the node does not list may belong to the whole cluster.
+            counted_here = name in size or "/" not in name
+            if wanted and counted_here and self._used[name] + wanted > size[name]:
+                figures = f"requested: {wanted}, used: {self._used[name]}, capacity: {size[name]}"
+                message = f"Node didn't have enough resource: {name}, {figures}"
+                return Refusal(f"OutOf{name}", message)
+        if not _may_run_on(pod, node):
+            return _failed("NodeAffinity", "didn't match Pod's node affinity/selector")
+        for port, ip in _host_ports(pod):
+            held = self._ports.get(port, [])
+            if any(ip == other or ip in _ANY_ADDRESS or other in _ANY_ADDRESS for other in held):
+                return _failed("NodePorts", "didn't have free ports for the requested pod ports")
+        if pod.uid not in self._bound_at and not _bears_taints(pod, node):
+            return _failed("TaintToleration", "had taints that the pod didn't tolerate")
+        return None
+
+    def _hold(self, pod: Pod) -> None:
+        self._newcomers.pop(pod.uid, None)
+        self._bound_at.pop(pod.uid, None)
+        self._admitted[pod.uid] = pod
+        self._used.update(_demands(pod))
+        for port, ip in _host_ports(pod):
+            self._ports[port].append(ip)
+
+    def _release(self, pod: Pod) -> None:
+        if held := self._admitted.pop(pod.uid, None):
+            self._used.subtract(_demands(held))
+            for port, ip in _host_ports(held):
+                self._ports[port].remove(ip)
+
+
+def _demands(pod: Pod) -> dict[str, int]:
+    return {"pods": 1, **dict(sorted(pod.spec.requests().items()))}
+
+
+def _host_ports(pod: Pod) -> list[tuple[tuple[str, int], str]]:
+    sidecars = [each for each in pod.spec.init_containers if each.restart_policy == "Always"]
+    ports = [port for each in sidecars + pod.spec.containers for port in each.ports]
+    return [((port.protocol, port.host_port), port.host_ip) for port in ports if port.host_port]
+
+
+def _may_run_on(pod: Pod, node: Node) -> bool:
+    affinity = pod.spec.affinity and pod.spec.affinity.node_affinity
+    if affinity and affinity.required and not affinity.required.matches(node.name, node.labels):
+        return False
+    return pod.spec.node_selector.items() <= node.labels.items()
+
+
+def _bears_taints(pod: Pod, node: Node) -> bool:
+    evicting = [taint for taint in node.spec.taints if taint.effect == "NoExecute"]
+    return all(any(each.tolerates(taint) for each in pod.spec.tolerations) for taint in evicting)
+
+
+def _failed(predicate: str, complaint: str) -> Refusal:
+    return Refusal(predicate, f"Predicate {predicate} failed: node(s) {complaint}")

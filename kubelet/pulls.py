@@ -1,0 +1,61 @@
+"""Why an image cannot be had, and when to try again. Its counterpart is the image manager."""
+
+from kubelet.catalog import parse_reference
+from kubelet.plan import Plan
+from miniplane import timings
+from miniplane.models import Container, ContainerStatus, Waiting
+
+_ADVICE = (
+    "The image catalog is explicit: `miniplane images` lists it,"
+    " and `miniplane up --catalog FILE` adds images of your own."
+)
+
+
+def pull_problem(
+    plan: Plan, container: Container, status: ContainerStatus, first_try: int
+) -> Waiting | None:
+    image = container.image
+    if plan.world.catalog.find(image):
+        return None
+    was = status.state.waiting.reason if status.state.waiting else ""
+    reference = parse_reference(image)
+    if reference and container.image_pull_policy != "Never":
+        error = f'failed to resolve reference "{reference}": not found. {_ADVICE}'
+        return _fail_and_retry(plan, container, was, error, first_try)
+    if reference:
+        reason = event = "ErrImageNeverPull"
+        message = f'Container image "{image}" is not present with pull policy of Never. {_ADVICE}'
+    else:
+        reason, event = "InvalidImageName", "InspectFailed"
+        message = f'Failed to apply default image tag "{image}": invalid reference format'
+    if was != reason:
+        plan.warn(event, message, container)
+        plan.because(f"image {image} cannot be used: {reason}")
+    return Waiting(reason=reason, message=message)
+
+
+def _fail_and_retry(plan: Plan, container: Container, was: str, error: str, first: int) -> Waiting:
+    """ErrImagePull in the second of each attempt, and ImagePullBackOff between them."""
+    image = container.image
+    latest, delay = _latest_attempt(first, plan.now)
+    failing_now = not plan.due(latest + 1)
+    plan.due(latest + delay)
+    if was != "ErrImagePull" and (failing_now or was != "ImagePullBackOff"):
+        plan.tell("Pulling", f'Pulling image "{image}"', container)
+        plan.warn("Failed", f'Failed to pull image "{image}": {error}', container)
+        plan.because(f"image {image} is not in the catalog, so the pull failed")
+    if failing_now:
+        return Waiting(reason="ErrImagePull", message=error)
+    backing_off = f'Back-off pulling image "{image}"'
+    if was != "ImagePullBackOff":
+        plan.tell("BackOff", backing_off, container)
+        plan.because(f"image {image} is pulled again after a back-off of {delay}s")
+    return Waiting(reason="ImagePullBackOff", message=f"{backing_off}: ErrImagePull: {error}")
+
+
+def _latest_attempt(first: int, now: int) -> tuple[int, int]:
+    """Its time, and the wait that follows it."""
+    attempt, failures = first, 1
+    while (delay := timings.backoff(failures)) < timings.LONGEST_BACKOFF and attempt + delay <= now:
+        attempt, failures = attempt + delay, failures + 1
+    return now - (now - attempt) % delay, delay

@@ -1,0 +1,109 @@
+"""Runs a lab's checks on the cluster's objects and its log of causes, and says what they saw."""
+
+import re
+from dataclasses import dataclass
+
+from labs import fields
+from labs.fields import Fields
+from labs.format import Check, Query
+from labs.kinds import Target
+from miniplane.blocking import BlockingClient
+from miniplane.protocol import Json
+
+_MOST_ROWS = 12
+_INDEX = re.compile(r"\[[^]]*]")
+_WRITE_COLUMNS = ("tick", "actor", "verb", "name")
+
+
+@dataclass(frozen=True)
+class Finding:
+    holds: bool
+    # `that`, a sentence in `saw`, and a table in `columns`, `rows` and `omitted`.
+    report: Json
+
+
+class Inspector:
+    """One look at a cluster. `log` holds the writes since the lab began, oldest first."""
+
+    def __init__(self, client: BlockingClient, log: list[Json], stopped: list[str]) -> None:
+        self._client = client
+        self._log = _with_stopped(log, stopped)
+
+    def check(self, check: Check) -> Finding:
+        candidates = self._candidates(check)
+        found = [each for each in candidates if fields.meets(each, check.where)]
+        holds = fields.holds(check.count, [str(len(found))])
+        too_few = _is_too_few(len(found), check)
+        # Objects that miss the mark show why. Writes that do are only noise.
+        shown = candidates if check.objects and too_few else found
+        saw = _saw(check, len(found), len(candidates))
+        if check.writes and not holds and not too_few:
+            saw += " `miniplane rewind` takes a write back."
+        return Finding(holds, {"that": check.that, "saw": saw, **_table(check, shown, holds)})
+
+    def _candidates(self, query: Query) -> list[Fields]:
+        target = Target.parse(query.objects or query.writes or "")
+        if query.objects:
+            return [fields.flatten(("", obj)) for obj in target.fetch(self._client)]
+        since = self._first_version(query.after) if query.after else 0
+        return [
+            _fields_of(write)
+            for write in self._log
+            if write["version"] > since and target.covers(write["kind"], write["name"])
+        ]
+
+    def _first_version(self, query: Query) -> float:
+        found = (each for each in self._candidates(query) if fields.meets(each, query.where))
+        return next((int(each["version"][0]) for each in found), float("inf"))
+
+
+def _with_stopped(log: list[Json], stopped: list[str]) -> list[Json]:
+    """Each write, with the components that were stopped when it was made."""
+    marked = []
+    for write in log:
+        for change in write.get("changes") or [] if write["kind"] == "Simulation" else []:
+            if change["path"] == "stopped":
+                stopped = change.get("to") or []
+        marked.append({**write, "stopped": stopped})
+    return marked
+
+
+def _fields_of(write: Json) -> Fields:
+    changes = [
+        (f"{side}.{_INDEX.sub('', change['path'])}", change.get(side))
+        for change in write.get("changes") or []
+        for side in ("from", "to")
+    ]
+    return fields.flatten(("", {**write, "changes": None}), *changes)
+
+
+def _is_too_few(found: int, check: Check) -> bool:
+    least = check.count.get("atLeast", 0) if isinstance(check.count, dict) else check.count
+    return not fields.holds({"atLeast": least}, [str(found)])
+
+
+def _saw(check: Check, found: int, candidates: int) -> str:
+    wanted = "none" if check.count == 0 else fields.in_words(check.count)
+    if check.writes:
+        return f"Such writes since the lab began: {found}. Wanted: {wanted}."
+    if not candidates:
+        return f"There is no {check.objects}."
+    return f"That is so for {found} of {candidates}. Wanted: {wanted}."
+
+
+def _table(check: Check, items: list[Fields], holds: bool) -> Json:
+    if check.writes:
+        paths = [*_WRITE_COLUMNS, *check.show]
+    else:
+        name = [] if Target.parse(check.objects or "").kind.kind == "Event" else ["metadata.name"]
+        paths = [*name, *([] if holds and check.show else check.where), *check.show]
+    paths = list(dict.fromkeys(paths))
+    rows = [[",".join(item.get(path, ["-"])) for path in paths] for item in items[:_MOST_ROWS]]
+    columns = [_heading(path) for path in paths]
+    return {"columns": columns, "rows": rows, "omitted": len(items) - len(rows)}
+
+
+def _heading(path: str) -> str:
+    """`limits.memory` for `spec.containers.resources.limits.memory`."""
+    steps = [step for step in path.split(".")[:-1] if step not in ("metadata", "spec", "status")]
+    return ".".join([*steps[-1:], path.rpartition(".")[2]])

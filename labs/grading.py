@@ -1,0 +1,80 @@
+"""Grades a lab's tasks, and tests a lab against itself."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from labs import stage
+from labs.actions import Performer
+from labs.checks import Inspector
+from labs.format import Check, Lab
+from labs.reading import LabFile
+from miniplane.blocking import BlockingClient
+from miniplane.protocol import Json
+
+
+@dataclass(frozen=True)
+class Failure:
+    task: int
+    check: int
+    report: Json
+
+
+def first_failure(lab: Lab, inspector: Inspector) -> Failure | None:
+    """None means passed. Nothing is remembered between calls, so a rewind needs no care."""
+    for task_index, task in enumerate(lab.tasks):
+        for check_index, check in enumerate(task.checks):
+            finding = inspector.check(check)
+            if not finding.holds:
+                return Failure(task_index, check_index, finding.report)
+    return None
+
+
+def self_test(client: BlockingClient, file: LabFile) -> Iterator[str]:
+    """Yields a line for each trial that goes as it should, and raises SetupError if one does not.
+
+    It replaces the cluster's contents.
+    """
+    if file.lab.tasks:
+        yield from _try_routes(client, file)
+    for index, question in enumerate(file.lab.questions):
+        if question.case:
+            path = f"questions[{index}].case"
+            start = stage.set_up(client, file, [], "setup")
+            Performer(client, file).perform(question.case.setup, f"{path}.setup")
+            inspector = stage.inspect(client, file.lab.name, start)
+            _require(file, inspector, question.case.checks, f"{path}.checks")
+            yield f"question {index + 1}: its case turns out as the checks say"
+
+
+def _try_routes(client: BlockingClient, file: LabFile) -> Iterator[str]:
+    lab = file.lab
+    start = stage.set_up(client, file, lab.setup, "setup")
+    if not first_failure(lab, stage.inspect(client, lab.name, start)):
+        raise file.mistake("tasks", "the lab passes although nothing has been done")
+    yield "untouched, it fails"
+
+    Performer(client, file).perform(lab.solution, "solution")
+    inspector = stage.inspect(client, lab.name, start)
+    for index, task in enumerate(lab.tasks):
+        _require(file, inspector, task.checks, f"tasks[{index}].checks")
+    _require(file, inspector, lab.evidence, "evidence")
+    yield "the solution passes"
+
+    client.command("rewind", to=start.entry)
+    Performer(client, file).perform(lab.wrong, "wrong")
+    failure = first_failure(lab, stage.inspect(client, lab.name, start))
+    if not failure:
+        raise file.mistake("wrong", "the wrong route passes: add a check that it would fail")
+    yield f"the wrong route fails at: {failure.report['that']}"
+
+
+def _require(file: LabFile, inspector: Inspector, checks: list[Check], path: str) -> None:
+    for index, check in enumerate(checks):
+        finding = inspector.check(check)
+        if not finding.holds:
+            seen = finding.report
+            rows = ["  ".join(row) for row in [seen["columns"], *seen["rows"]] if seen["rows"]]
+            message = "\n  ".join(
+                [f"this should hold in the end, but does not. {seen['saw']}", *rows]
+            )
+            raise file.mistake(f"{path}[{index}]", message)

@@ -1,0 +1,95 @@
+"""A student's answers and results, in one file that neither a rewind nor a crash can touch."""
+
+import json
+import os
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from miniplane.errors import SetupError
+from miniplane.protocol import Json
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class Answer(Stored):
+    given: list[str]
+    # The student had already acted on the cluster, so this was no prediction.
+    late: bool = False
+
+
+class Start(Stored):
+    """Where a lab began: its entry of history, and the last write of its setup."""
+
+    entry: int
+    version: int
+    time: str
+    stopped: list[str]
+
+
+class Record(Stored):
+    start: Start | None = None
+    # By the question's text, so that a new edition of a lab cannot shift them.
+    answers: dict[str, Answer] = {}
+    # A checkpoint can be taken again, but its first score stays.
+    first_points: int | None = None
+    hints: dict[str, int] = {}
+    checks: int = 0
+    solution_seen: bool = False
+    passed: str | None = None
+    evidence: list[Json] = []
+
+
+class Progress(Stored):
+    kind: Literal["miniplane-progress"] = "miniplane-progress"
+    version: Literal[1] = 1
+    current: str | None = None
+    labs: dict[str, Record] = {}
+    # The text of each lab that was started from a file.
+    own_labs: dict[str, str] = {}
+
+
+def load(path: Path) -> Progress:
+    try:
+        return read_stored(Progress, path) if path.exists() else Progress()
+    except SetupError as error:
+        raise SetupError(f"{error}. It was left as it is; move it away to start afresh") from None
+
+
+def save(progress: Progress, path: Path) -> None:
+    draft = path.with_suffix(".part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("w", encoding="utf-8") as file:
+            json.dump(progress.model_dump(), file, indent=1)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise SetupError(f"cannot save progress to {path}: {error.strerror}") from None
+
+
+def read_stored(model: type[M], path: Path) -> M:
+    """Reads a JSON file that names its `kind` and `version`."""
+    kind, version = (model.model_fields[name].default for name in ("kind", "version"))
+    try:
+        content = json.loads(path.read_bytes())
+        if not isinstance(content, dict) or content.get("kind") != kind:
+            raise SetupError(f"{path} is not a {kind} file")
+        if content.get("version") != version:
+            found = content.get("version")
+            raise SetupError(f"{path} has version {found!r}, and this miniplane reads {version}")
+        return model.model_validate(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        raise SetupError(f"{path} is damaged at {where}: {first['msg']}") from None
+    except (ValueError, RecursionError) as error:
+        raise SetupError(f"{path} is damaged, or is not JSON: {error}") from None
+    except OSError as error:
+        raise SetupError(f"cannot read {path}: {error.strerror}") from None

@@ -1,0 +1,71 @@
+"""Shows a question without its key, reads a typed answer, and marks it."""
+
+import re
+from string import ascii_lowercase
+
+from labs.format import Question
+from miniplane.errors import SetupError
+from miniplane.protocol import Json
+
+
+def choices(question: Question) -> list[str]:
+    """Sorted, so that a choice's place says nothing about whether it is right."""
+    given = question.choose or question.order or [*(question.match or {}).values()]
+    listed = sorted({*given, *question.others}, key=lambda choice: (choice.casefold(), choice))
+    return listed[::-1] if listed == question.order else listed
+
+
+def key(question: Question) -> list[str]:
+    if question.number is not None:
+        return [_digits(question.number)]
+    if question.choose:
+        return question.choose[:1]
+    return question.order or list((question.match or {}).values())
+
+
+def shown(question: Question) -> Json:
+    return {
+        "ask": question.ask,
+        "form": question.form,
+        "choices": choices(question),
+        "items": list(question.match or {}),
+        "points": question.points,
+    }
+
+
+def read_answer(question: Question, typed: str) -> list[str]:
+    """The choices that the letters stand for. What is no answer at all commits to nothing."""
+    if question.number is not None:
+        if not re.fullmatch(r"[-+]?\d{1,15}(\.\d{1,15})?", typed.strip()):
+            raise SetupError(f"{typed!r} is not a plain number, such as 12 or 0.5")
+        return [_digits(float(typed))]
+    by_letter = dict(zip(ascii_lowercase, choices(question), strict=False))
+    letters = re.sub(r"[\s,;.()]", "", typed.lower())
+    needed = len(key(question))
+    if len(letters) != needed or not set(letters) <= by_letter.keys():
+        how_many = "one letter" if needed == 1 else f"{needed} letters"
+        raise SetupError(f"answer with {how_many} from a to {max(by_letter)}, not {typed!r}")
+    if question.order and len(set(letters)) != needed:
+        raise SetupError("use each letter once")
+    return [by_letter[letter] for letter in letters]
+
+
+def mark(question: Question, given: list[str]) -> int:
+    """The points earned. Each right pair of a match earns its share; the rest is all or nothing."""
+    wanted = key(question)
+    if question.match:
+        right = sum(mine == theirs for mine, theirs in zip(given, wanted, strict=False))
+        return question.points * right // len(wanted)
+    return question.points if given == wanted else 0
+
+
+def in_words(question: Question, answer: list[str]) -> list[str]:
+    if question.match:
+        return [f"{item} → {choice}" for item, choice in zip(question.match, answer, strict=False)]
+    if question.order:
+        return [f"{place}. {choice}" for place, choice in enumerate(answer, 1)]
+    return answer
+
+
+def _digits(number: float) -> str:
+    return str(number).removesuffix(".0")

@@ -1,0 +1,75 @@
+"""Reads lab files, and names the line of each mistake in one."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from labs import format
+from labs.format import Lab
+from miniplane.errors import SetupError
+from miniplane.manifests import Document, read_yaml
+
+COURSE = Path(__file__).parent / "course"
+MAX_BYTES = 512 << 10
+
+_PARTS = (format.Lab, format.Task, format.Check, format.Action, format.Question, format.Case)
+_KEYS = {field.alias or name for part in _PARTS for name, field in part.model_fields.items()}
+_MOST_MISTAKES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class LabFile:
+    lab: Lab
+    document: Document
+
+    def mistake(self, path: str, message: str) -> SetupError:
+        return SetupError(_at(self.document, path, message))
+
+
+def read_lab(data: bytes, source: str) -> LabFile:
+    if len(data) > MAX_BYTES:
+        raise SetupError(f"{source} is over a lab's limit of {MAX_BYTES >> 10} KiB")
+    document = read_yaml(data, source)
+    if not isinstance(document.body, dict) or "version" not in document.body:
+        raise SetupError(_at(document, "", "this is not a lab, which starts with `version: 1`"))
+    if document.body["version"] != format.VERSION:
+        message = f"this miniplane reads labs of version 1, not {document.body['version']!r}"
+        raise SetupError(_at(document, "version", message))
+    try:
+        return LabFile(Lab.model_validate(document.body), document)
+    except ValidationError as error:
+        # A misspelt key explains a missing one, so it comes first.
+        mistakes = sorted(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        lines = [_explain(document, each) for each in mistakes[:_MOST_MISTAKES_SHOWN]]
+        raise SetupError("\n".join(lines)) from None
+
+
+@cache
+def course() -> dict[str, LabFile]:
+    """The labs that come with miniplane, by name, in the order in which to take them."""
+    files = [read_lab(path.read_bytes(), path.name) for path in sorted(COURSE.glob("*.yaml"))]
+    return {file.lab.name: file for file in files}
+
+
+def _explain(document: Document, error: ErrorDetails) -> str:
+    steps = [step for step in error["loc"] if step != "[key]"]
+    path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
+    message = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    if error["type"] == "extra_forbidden":
+        nearest = get_close_matches(str(steps[-1]), _KEYS - {steps[-1]}, n=1)
+        message = "no such key here" + (f"; did you mean {nearest[0]}?" if nearest else "")
+    elif error["type"] == "missing":
+        message = "is missing"
+    elif error["type"] == "model_type":
+        message = "should be a mapping of keys to values"
+    elif error["type"] == "string_type" and isinstance(error["input"], dict):
+        message = "should be text; put text that holds a colon in quotes"
+    return _at(document, path.lstrip("."), message)
+
+
+def _at(document: Document, path: str, message: str) -> str:
+    return str(document.error(path, f"{path}: {message}" if path else message))

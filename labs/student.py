@@ -1,0 +1,165 @@
+"""One student's way through the course. The terminal and the page both call this."""
+
+import time
+from pathlib import Path
+
+from labs import progress, questions, stage, views
+from labs.checks import Inspector
+from labs.format import Lab
+from labs.grading import first_failure
+from labs.progress import Answer, Record, Start
+from labs.reading import LabFile, course, read_lab
+from labs.report import Report
+from miniplane.blocking import BlockingClient
+from miniplane.errors import SetupError
+from miniplane.protocol import Json
+from miniplane.timestamps import format_time
+
+
+class Student:
+    """Made for one request. Where `name` is empty, it means the lab that was started last."""
+
+    def __init__(self, client: BlockingClient, folder: Path) -> None:
+        self._client, self._path = client, folder / "progress.json"
+        self._progress = progress.load(self._path)
+
+    def overview(self) -> Json:
+        return {"current": self._progress.current, "labs": self.report("")["labs"]}
+
+    def report(self, student: str) -> Json:
+        labs = [self._file(name).lab for name in self._names()]
+        results = [views.result(lab, self._progress.labs.get(lab.name)) for lab in labs]
+        return Report(student=student, exported=_now(), labs=results).model_dump()
+
+    def show(self, name: str) -> Json:
+        return self._view(self._file(name).lab)
+
+    def start(self, name: str) -> Json:
+        return self._start(self._file(name))
+
+    def start_file(self, source: str, text: str) -> Json:
+        file = read_lab(text.encode(errors="replace"), source)
+        if file.lab.name in course():
+            raise file.mistake("name", "the course has a lab of this name: choose another")
+        self._progress.own_labs[file.lab.name] = text
+        return self._start(file)
+
+    def answer(self, name: str, typed: str, ask: str | None = None) -> Json:
+        """`ask` guards against a page that still shows an earlier question."""
+        lab, record = self._started(name)
+        question = views.unanswered(lab, record)
+        if not question or ask not in (None, question.ask):
+            raise SetupError("you have answered that already, and an answer cannot be changed")
+        given = questions.read_answer(question, typed)
+        late = bool(lab.tasks) and self._has_acted(lab, record)
+        record.answers[question.ask] = Answer(given=given, late=late)
+        if not lab.tasks and not views.unanswered(lab, record):
+            self._finish(lab, record, passed=views.on_target(lab, record))
+        return self._saved(lab)
+
+    def check(self, name: str) -> Json:
+        lab, record = self._started(name)
+        if not lab.tasks or views.unanswered(lab, record):
+            passed = not lab.tasks and views.on_target(lab, record)
+            return {**self._view(lab), "passed": passed, "failure": None}
+        inspector = self._inspect(lab, record)
+        record.checks += 1
+        if failure := first_failure(lab, inspector):
+            report = {"task": failure.task + 1, **failure.report}
+            return {**self._saved(lab), "passed": False, "failure": report}
+        findings = [inspector.check(each) for each in lab.evidence]
+        record.evidence = [finding.report for finding in findings if finding.holds]
+        self._finish(lab, record, passed=True)
+        return {**self._saved(lab), "passed": True, "failure": None}
+
+    def hint(self, name: str) -> Json:
+        """Opens the next hint of the first task that is not done."""
+        lab, record = self._at_work(name)
+        failure = first_failure(lab, self._inspect(lab, record))
+        if not failure:
+            return {**self._view(lab), "hinted": None}
+        task, hints = failure.task + 1, len(lab.tasks[failure.task].hints)
+        record.hints[str(task)] = min(record.hints.get(str(task), 0) + 1, hints)
+        return {**self._saved(lab), "hinted": {"task": task, "of": hints}}
+
+    def solution(self, name: str) -> Json:
+        lab, record = self._at_work(name)
+        record.solution_seen = True
+        return self._saved(lab)
+
+    def _start(self, file: LabFile) -> Json:
+        lab = file.lab
+        record = self._progress.labs.setdefault(lab.name, Record())
+        if lab.tasks:
+            record.start = stage.set_up(self._client, file, lab.setup, "setup")
+        elif not views.unanswered(lab, record):
+            record.answers = {}
+        self._progress.current = lab.name
+        return self._saved(lab)
+
+    def _finish(self, lab: Lab, record: Record, *, passed: bool) -> None:
+        if record.first_points is None:
+            record.first_points = views.points(lab, record)
+        if passed and not record.passed:
+            record.passed = _now()
+
+    def _has_acted(self, lab: Lab, record: Record) -> bool:
+        try:
+            writes = stage.writes_since(self._client, lab.name, _start_of(lab, record))
+        except SetupError:  # whatever the cluster holds now is not this lab's experiment
+            return False
+        return any(write["user"] for write in writes)
+
+    def _inspect(self, lab: Lab, record: Record) -> Inspector:
+        return stage.inspect(self._client, lab.name, _start_of(lab, record))
+
+    def _names(self) -> list[str]:
+        return list(dict.fromkeys([*course(), *self._progress.own_labs]))
+
+    def _file(self, name: str) -> LabFile:
+        name = name or self._progress.current or ""
+        if name in self._progress.own_labs:
+            return read_lab(self._progress.own_labs[name].encode(errors="replace"), name)
+        if name in course():
+            return course()[name]
+        if name:
+            raise SetupError(f"there is no lab {name!r}: `miniplane lab list` names them")
+        raise SetupError(f"no lab is started: try `miniplane lab start {next(iter(course()))}`")
+
+    def _started(self, name: str) -> tuple[Lab, Record]:
+        lab = self._file(name).lab
+        if lab.name not in self._progress.labs:
+            raise _not_started(lab)
+        return lab, self._progress.labs[lab.name]
+
+    def _at_work(self, name: str) -> tuple[Lab, Record]:
+        lab, record = self._started(name)
+        if not lab.tasks:
+            raise SetupError("a checkpoint has no hints or solution: each answer is explained")
+        if views.unanswered(lab, record):
+            raise SetupError("predict first: `miniplane lab show` has the question")
+        return lab, record
+
+    def _saved(self, lab: Lab) -> Json:
+        progress.save(self._progress, self._path)
+        return self._view(lab)
+
+    def _view(self, lab: Lab) -> Json:
+        names = self._names()
+        following = names[names.index(lab.name) + 1 :]
+        view = views.lesson(lab, self._progress.labs.get(lab.name))
+        return {**view, "next": following[0] if following else None}
+
+
+def _start_of(lab: Lab, record: Record) -> Start:
+    if not record.start:
+        raise _not_started(lab)
+    return record.start
+
+
+def _not_started(lab: Lab) -> SetupError:
+    return SetupError(f"that lab is not started: `miniplane lab start {lab.name}`")
+
+
+def _now() -> str:
+    return format_time(int(time.time()))

@@ -1,0 +1,93 @@
+"""What a student may see of a lab. Keys, hints and solutions stay here until they are earned."""
+
+from labs import actions, questions
+from labs.format import Lab, Question
+from labs.progress import Record
+from labs.report import Result
+from miniplane.protocol import Json
+
+
+def unanswered(lab: Lab, record: Record) -> Question | None:
+    return next((each for each in lab.questions if each.ask not in record.answers), None)
+
+
+def points(lab: Lab, record: Record) -> int:
+    answered = [each for each in lab.questions if each.ask in record.answers]
+    return sum(questions.mark(each, record.answers[each.ask].given) for each in answered)
+
+
+def out_of(lab: Lab) -> int:
+    return sum(question.points for question in lab.questions)
+
+
+def on_target(lab: Lab, record: Record) -> bool:
+    return not unanswered(lab, record) and points(lab, record) * 100 >= lab.target * out_of(lab)
+
+
+def result(lab: Lab, record: Record | None) -> Result:
+    known = record or Record()
+    marked = not unanswered(lab, known) and (known.passed or not lab.tasks)
+    return Result(
+        name=lab.name,
+        title=lab.title,
+        part=lab.part,
+        state="passed" if known.passed else "started" if record else "new",
+        passed_at=known.passed,
+        points=points(lab, known) if marked else None,
+        first_points=known.first_points,
+        out_of=out_of(lab),
+        late_answers=sum(answer.late for answer in known.answers.values()),
+        hints=sum(known.hints.values()),
+        checks=known.checks,
+        solution_seen=known.solution_seen,
+    )
+
+
+def lesson(lab: Lab, record: Record | None) -> Json:
+    view = {
+        **result(lab, record).model_dump(),
+        "checkpoint": not lab.tasks,
+        "intro": lab.intro,
+        "target": lab.target,
+        "files": lab.files,
+        "questions": len(lab.questions),
+    }
+    known = record or Record()
+    question = unanswered(lab, known)
+    open_ = record is not None and not question
+    return {
+        **view,
+        "answers": _answers(lab, known),
+        "question": _question(lab, question) if record and question else None,
+        "tasks": [
+            {"do": task.do, "hints": task.hints[: known.hints.get(str(number), 0)]}
+            for number, task in enumerate(lab.tasks if open_ else [], 1)
+        ],
+        "solution": [actions.in_words(each) for each in lab.solution if known.solution_seen],
+        "explanation": lab.explanation if open_ and (known.passed or not lab.tasks) else "",
+        "evidence": known.evidence,
+    }
+
+
+def _question(lab: Lab, question: Question) -> Json:
+    return {"number": lab.questions.index(question) + 1, **questions.shown(question)}
+
+
+def _answers(lab: Lab, record: Record) -> list[Json]:
+    """A prediction is marked once the experiment is done; a checkpoint's answer at once."""
+    shown = []
+    for question in lab.questions:
+        if answer := record.answers.get(question.ask):
+            given = questions.in_words(question, answer.given)
+            marks = _marks(question, answer.given) if record.passed or not lab.tasks else None
+            shown.append({"ask": question.ask, "given": given, "late": answer.late, "marks": marks})
+    return shown
+
+
+def _marks(question: Question, given: list[str]) -> Json:
+    return {
+        "points": questions.mark(question, given),
+        "out_of": question.points,
+        "key": questions.in_words(question, questions.key(question)),
+        "explanation": question.explanation,
+    }

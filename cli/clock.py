@@ -9,7 +9,7 @@ import click
 from cli import context, options, story
 from cli.components import component_named, warn_of_skipped
 from cli.files import write_atomically
-from cli.output import Painted, Text, actor, bold, dim, plural, say, table
+from cli.output import Painted, Text, actor, bold, dim, plural, say, say_lines, table
 from miniplane.protocol import Json
 
 _count = click.argument("count", type=click.IntRange(1), default=1, metavar="[N]")
@@ -81,7 +81,7 @@ def _show_turn(turn: Json) -> None:
     if len(seen) > _MOST_SEEN:
         say(dim(f"    {'saw':<8} {len(seen) - _MOST_SEEN} more"))
     for write in writes:
-        say("    ", *story.what(write), *story.reason(write))
+        say_lines(story.with_reason(["    ", *story.what(write)], write, indent=13))
 
 
 @click.command()

@@ -12,30 +12,27 @@ _KEYS_SHOWN = 8
 
 
 @click.command()
-@click.option("-o", "--output", type=click.Choice(["wide", "json"]), help="wide adds watches.")
+@click.option("-o", "--output", type=click.Choice(["wide", "json"]), help="wide shows watches.")
 def components(output: str | None) -> None:
     """List each component and, while the cluster is paused, the keys that wait for its turn."""
     found = context.ask("components")
     if output == "json":
         print_as("json", found)
         return
-    paused = context.is_paused(context.client())
+    last = "WATCHES" if output else "WAITING FOR ITS TURN" * context.is_paused(context.client())
     rows: list[list[Text]] = []
     for each in found:
-        first: list[Text] = [actor(each["name"]), status(each["state"]), str(each["pid"] or "-")]
-        if output == "wide":
-            first.append(", ".join(each["watches"]) or "-")
-        head, *rest = _waiting(each) if paused else [""]
-        rows += [[*first, head], *([*[""] * len(first), key] for key in rest)]
-    extra = ["WATCHES"] * (output == "wide") + ["WAITING FOR ITS TURN"] * paused
-    table(["NAME", "STATE", "PID", *extra], rows)
+        first, *rest = (each["watches"] if output else _waiting(each)) or [dim("-" if last else "")]
+        rows.append([actor(each["name"]), status(each["state"]), str(each["pid"] or "-"), first])
+        rows += [["", "", "", item] for item in rest]
+    table(["NAME", "STATE", "PID", last], rows)
 
 
 def _waiting(component: Json) -> list[Text]:
     keys: list[Text] = component["queue"][:_KEYS_SHOWN]
     if more := component["queued"] - len(keys):
         keys.append(dim(f"... and {more} more"))
-    return keys or [dim("-")]
+    return keys
 
 
 @click.command()

@@ -36,7 +36,7 @@ class Console:
         self.show([[Painted(f"-- {text}", "bright_yellow")]], event=text, component="up")
 
     def narrate(self, write: Json) -> None:
-        self.show([story.headline(write)], event="write", **write)
+        self.show(story.with_reason(story.headline(write), write), event="write", **write)
 
     def relay(self, name: str, line: str) -> None:
         """A line that a component printed."""

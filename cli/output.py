@@ -1,5 +1,8 @@
 """All that commands print goes through here, where text from the cluster is made harmless."""
 
+import shutil
+import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -7,6 +10,7 @@ import click
 
 from miniplane.terminal import printable
 
+_GAP = 3
 _GOOD = {"Running", "Ready", "Active", "running", "created"}
 _CALM = {"Completed", "Succeeded", "unchanged"}
 _BAD = ("Err", "BackOff", "Failed", "OOM", "OutOf", "NotReady", "Invalid", "dead", "unresponsive")
@@ -51,6 +55,27 @@ def render(*parts: Text) -> str:
     return "".join(_paint(_safe(part)) for part in parts).rstrip(" ")
 
 
+def room() -> int:
+    """How long a line may be. In a pipe, lines are never broken."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+
+
+def width(*parts: Text) -> int:
+    return sum(len(_safe(part).text) for part in parts)
+
+
+def wrapped(text: Text, indent: int) -> list[list[Text]]:
+    """Lines that fit the terminal, each beginning at that column."""
+    whole, style = _safe(text)
+    lines = textwrap.wrap(whole, max(room() - indent, 30), break_on_hyphens=False)
+    return [[" " * indent, Painted(line, style)] for line in lines]
+
+
+def say_lines(lines: Iterable[Sequence[Text]]) -> None:
+    for line in lines:
+        say(*line)
+
+
 def say(*parts: Text) -> None:
     """Print one line."""
     click.echo(render(*parts))
@@ -87,14 +112,23 @@ class Columns:
 
     def _line(self, row: list[Painted]) -> str:
         padded = (
-            _paint(cell) + " " * (self._widths.get(index, 0) + 3 - len(cell.text))
+            _paint(cell) + " " * (self._widths.get(index, 0) + _GAP - len(cell.text))
             for index, cell in enumerate(row)
         )
         return (self._indent + "".join(padded)).rstrip(" ")
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[Text]], indent: str = "") -> None:
-    Columns(indent).show([[bold(heading) for heading in headings], *rows])
+    """Where the last column is too long for the terminal, it goes on in the rows below."""
+    whole = [[bold(heading) for heading in headings], *rows]
+    last = len(headings) - 1
+    start = len(indent) + sum(max(width(row[i]) for row in whole) + _GAP for i in range(last))
+    broken: list[Sequence[Text]] = []
+    for row in whole:
+        pieces = [piece for _, piece in wrapped(row[last], start)] or [""]
+        broken.append([*row[:last], pieces[0], *row[last + 1 :]])
+        broken += [[*[""] * last, piece] for piece in pieces[1:]]
+    Columns(indent).show(broken)
 
 
 def _safe(part: Text) -> Painted:

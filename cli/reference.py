@@ -8,7 +8,7 @@ import click
 import miniplane
 from cli import context, options
 from cli.formats import print_as
-from cli.output import dim, passage, say, table
+from cli.output import bold, dim, passage, say, say_lines, table, wrapped
 from miniplane.connection import kubeconfig_for
 from miniplane.errors import SetupError
 
@@ -50,7 +50,14 @@ def images(catalogs: tuple[Path, ...]) -> None:
     """List the images that a simulated kubelet can pull. Any other ends in ImagePullBackOff."""
     from kubelet.catalog import load_catalog
 
-    table(["IMAGE", "TAGS", "BY DEFAULT"], load_catalog(catalogs).rows())
+    alike: dict[tuple[str, str], list[str]] = {}
+    for image, tags, behaviour in load_catalog(catalogs).rows():
+        alike.setdefault((tags, behaviour), []).append(image)
+    for (tags, behaviour), names in alike.items():
+        say_lines(wrapped(bold(", ".join(names)), 0))
+        say_lines([*wrapped(behaviour, 4), *wrapped(dim(f"tags: {tags}"), 4)])
+    say()
+    say(dim("{1..3} is any of those numbers, and [*-]slim is slim alone or after a tag."))
 
 
 @click.command()

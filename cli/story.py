@@ -1,12 +1,13 @@
 """Puts the log of causes into words. `up`, `step`, `why` and `trace` all tell it this way."""
 
 import json
+import re
 import time
 from collections.abc import Iterator
 from enum import Enum
 from typing import Any
 
-from cli.output import Painted, Text, actor, bold, dim
+from cli.output import Painted, Text, actor, bold, dim, plural, room, width, wrapped
 from miniplane.blocking import BlockingClient
 from miniplane.errors import ApiError, Unreachable
 from miniplane.protocol import ROUTES, SCHEDULING_ANNOTATION, Json
@@ -14,6 +15,12 @@ from miniplane.protocol import ROUTES, SCHEDULING_ANNOTATION, Json
 _WHO_WIDTH = len("deployment-controller")
 # Where a headline says what was done, for lines that go under it.
 INDENT = _WHO_WIDTH + 9
+# A write to one of these is a command, which its reason spells out: "stop scheduler".
+_COMMANDED = ("Simulation", "Load")
+_MOST_CHANGES = 6
+_BOOKKEEPING = re.compile(
+    rf"conditions\[.*\]\.(last\w+Time|message)$|[gG]eneration$|{re.escape(SCHEDULING_ANNOTATION)}"
+)
 _RETRY_DELAY = 0.1
 
 
@@ -24,10 +31,7 @@ class Break(Enum):
     LOST = "the API server does not answer; waiting for it"
 
 
-News = Iterator[Json | Break]
-
-
-def follow(api: BlockingClient, after: int, **query: str | None) -> News:
+def follow(api: BlockingClient, after: int, **query: str | None) -> Iterator[Json | Break]:
     """Every write after that version, for ever, through rewinds and restarts."""
     lost = False
     while True:
@@ -51,25 +55,33 @@ def latest_version(api: BlockingClient) -> int:
     return max((json.loads(line)["version"] for line in lines), default=0)
 
 
-def headline(write: Json, *, with_reason: bool = True) -> list[Text]:
-    """One line: when, who, what and why."""
-    when, why = dim(f"{write['tick']:>4}s  "), reason(write) if with_reason else []
-    return [when, who(write, _WHO_WIDTH), "  ", *what(write), *why]
+def headline(write: Json) -> list[Text]:
+    """When, who and what."""
+    return [dim(f"{write['tick']:>4}s  "), who(write, _WHO_WIDTH), "  ", *what(write)]
 
 
-def who(write: Json, width: int = 0) -> Painted:
+def with_reason(line: list[Text], write: Json, indent: int = INDENT) -> list[list[Text]]:
+    """The reason goes on the same line if the terminal has room, and under it if not."""
+    why = reason(write)
+    whole = [*line, dim(": "), why] if why else line
+    return [whole] if width(*whole) <= room() else [line, *wrapped(why, indent)]
+
+
+def who(write: Json, pad: int = 0) -> Painted:
     name = write["actor"]
     if write["user"]:
-        return actor(name, f"you ({name})".ljust(width), user=True)
-    return actor(name, ((name == "controllers" and write["loop"]) or name).ljust(width))
+        return actor(name, f"you ({name})".ljust(pad), user=True)
+    return actor(name, ((name == "controllers" and write["loop"]) or name).ljust(pad))
 
 
 def what(write: Json) -> list[Text]:
+    if write["kind"] in _COMMANDED and write["why"]:
+        return [bold(write["why"])]
     return [f"{verb(write):<8} ", bold(subject(write))]
 
 
-def reason(write: Json) -> list[Text]:
-    return [dim(": "), write["why"]] if write["why"] else []
+def reason(write: Json) -> str:
+    return "" if write["kind"] in _COMMANDED else str(write["why"])
 
 
 def verb(write: Json) -> str:
@@ -85,17 +97,20 @@ def subject(write: Json) -> str:
 
 
 def changes(write: Json) -> list[list[Text]]:
-    """A line for each field that changed. Annotations that only hold copies are left out."""
-    return [
-        [dim(f"{each['path']}: {_brief(each.get('from'))} -> "), _brief(each.get("to"))]
-        for each in write.get("changes") or []
-        if "last-applied-configuration" not in each["path"]
-        and SCHEDULING_ANNOTATION not in each["path"]
+    """A line for each of the first fields that changed, bookkeeping aside."""
+    found = [each for each in write["changes"] if not _BOOKKEEPING.search(each["path"])]
+    indent = " " * INDENT
+    lines: list[list[Text]] = [
+        [indent, dim(f"{each['path']}: {_brief(each['from'])} -> "), _brief(each["to"])]
+        for each in found[:_MOST_CHANGES]
     ]
+    if more := len(found) - len(lines):
+        lines.append([indent, dim(f"... and {plural(more, 'more field')}")])
+    return lines
 
 
 def _brief(value: Any) -> str:
     if value is None:
         return "(none)"
     text = value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= 60 else f"{text[:57]}..."
+    return text if len(text) <= 50 else f"{text[:47]}..."

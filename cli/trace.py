@@ -7,11 +7,9 @@ from collections.abc import Iterator
 import click
 
 from cli import context, story
-from cli.output import Painted, dim, note, say
+from cli.output import Painted, dim, note, say, say_lines, wrapped
 from cli.selection import select
 from miniplane.protocol import Json
-
-_MOST_CHANGES = 6
 
 
 @click.command()
@@ -58,15 +56,9 @@ def _show_json(write: Json) -> None:
 
 def _show(write: Json) -> None:
     woken = f", woken by v{write['trigger']}" if write["trigger"] else ""
-    say(*story.headline(write, with_reason=False), dim(f"  v{write['version']}{woken}"))
-    indent, changes = " " * story.INDENT, story.changes(write)
-    if write["why"]:
-        say(indent, write["why"])
-    for line in changes[:_MOST_CHANGES]:
-        say(indent, *line)
-    if len(changes) > _MOST_CHANGES:
-        say(indent, dim(f"... and {len(changes) - _MOST_CHANGES} more fields"))
-    say(indent, dim(f"told: {', '.join(write['told']) or 'nobody'}"))
+    say(*story.headline(write), dim(f"  v{write['version']}{woken}"))
+    say_lines([*wrapped(story.reason(write), story.INDENT), *story.changes(write)])
+    say(" " * story.INDENT, dim(f"told: {', '.join(write['told']) or 'nobody'}"))
 
 
 def sequence_diagram(writes: list[Json]) -> Iterator[str]:

@@ -29,6 +29,9 @@ from miniplane.connection import Connection, default_folder, kubeconfig_for
 from miniplane.errors import ApiError, Unreachable
 from miniplane.protocol import ROUTES
 
+# Real seconds.
+_SLOW_START = 30
+
 
 @dataclass(frozen=True)
 class _Place:
@@ -132,23 +135,19 @@ def _find_place(folder: Path, port: int, share: bool, share_port: int | None) ->
 def _run(children: list[Child], place: _Place, console: Console) -> None:
     supervisor = Supervisor(console)
     api = BlockingClient(Connection(place.url))
+    announced = threading.Event()
 
-    def wait_until_ready() -> None:
-        while not _all_work(api, [child.name for child in children]):
-            time.sleep(0.02)
-        supervisor.soon(announce)
-
-    def announce() -> None:
-        # What a saved cluster did in its earlier life is no news.
-        news = story.follow(api, story.latest_version(api), events="false", changes="false")
-        paused = context.is_paused(api)
+    def announce(paused: bool) -> None:
         write_atomically(place.kubeconfig, yaml.safe_dump(kubeconfig_for(place.url)))
         _banner(console, place, supervisor.pids(), paused)
         supervisor.started()
-        threading.Thread(target=narrate, args=[news], daemon=True).start()
+        announced.set()
 
-    def narrate(news: story.News) -> None:
-        for each in news:
+    def narrate() -> None:
+        version, paused = _wait_until_ready(api, [child.name for child in children], console)
+        supervisor.soon(lambda: announce(paused))
+        announced.wait()
+        for each in story.follow(api, version, events="false", changes="false"):
             if isinstance(each, dict):
                 console.narrate(each)
             elif each is story.Break.REWOUND:
@@ -157,7 +156,7 @@ def _run(children: list[Child], place: _Place, console: Console) -> None:
     try:
         for child in children:
             supervisor.spawn(child)
-        threading.Thread(target=wait_until_ready, daemon=True).start()
+        threading.Thread(target=narrate, daemon=True).start()
         supervisor.run()
     finally:
         console.mute()
@@ -165,11 +164,19 @@ def _run(children: list[Child], place: _Place, console: Console) -> None:
         supervisor.end_children()
 
 
-def _all_work(api: BlockingClient, names: list[str]) -> bool:
-    with suppress(Unreachable, ApiError):
-        states = {each["name"]: each["state"] for each in api.get(f"{ROUTES}/components")}
-        return all(states.get(name) in ("running", "stopped") for name in names)
-    return False
+def _wait_until_ready(api: BlockingClient, names: list[str], console: Console) -> tuple[int, bool]:
+    """Where the log of causes stands once all work, and whether the cluster is paused."""
+    missing, overdue = names, time.monotonic() + _SLOW_START
+    while True:
+        with suppress(Unreachable, ApiError):
+            states = {each["name"]: each["state"] for each in api.get(f"{ROUTES}/components")}
+            missing = [name for name in names if states.get(name) not in ("running", "stopped")]
+            if not missing:
+                return story.latest_version(api), context.is_paused(api)
+        if time.monotonic() > overdue:
+            console.notice(f"still waiting for {', '.join(missing)}")
+            overdue += _SLOW_START
+        time.sleep(0.02)
 
 
 def _banner(console: Console, place: _Place, pids: dict[str, int], paused: bool) -> None:

@@ -3,7 +3,7 @@
 import click
 
 from cli import context, options, story
-from cli.output import Painted, Text, bold, dim, say, status, table
+from cli.output import Painted, Text, bold, dim, plural, say, say_lines, status, table, wrapped
 from cli.selection import Selection, select_one
 from miniplane.blocking import BlockingClient
 from miniplane.protocol import TABLE, Json
@@ -23,9 +23,12 @@ def why(words: tuple[str, ...], namespace: str | None) -> None:
     say(bold(kind.label(name)), " is " * bool(state), status(state))
     say()
     for write in answer["chain"]:
-        say(*story.headline(write, with_reason=False))
-        for line in [[write["why"]]] if write["why"] else story.changes(write)[:5]:
-            say(" " * story.INDENT, *line)
+        say(*story.headline(write))
+        say_lines(
+            wrapped(story.reason(write), story.INDENT) if write["why"] else story.changes(write)
+        )
+    if omitted := answer.get("omitted"):
+        say(dim(f"Left out: {plural(omitted, 'other write')}. See `miniplane trace --no-follow`."))
     if not answer["chain"]:
         say(dim("The log of causes holds no write to it."))
     attempt = answer["scheduling"]
@@ -51,11 +54,12 @@ def show_attempt(attempt: Json) -> None:
         else:
             chosen = node["name"] == attempt["chosen"]
             verdict = Painted("chosen", "green") if chosen else Painted("fits")
-        score = "-" if node["score"] is None else str(node["score"])
+        score = "" if node["score"] is None else str(node["score"])
         first, *rest = node["reasons"] or node["notes"] or [""]
         rows += [[node["name"], verdict, score, first], *(["", "", "", each] for each in rest)]
-    if rows:
-        table(["NODE", "VERDICT", "SCORE", "BECAUSE"], rows, indent="  ")
+    headings = ["NODE", "VERDICT", "SCORE", "BECAUSE"]
+    if used := [index for index in range(4) if any(row[index] for row in rows)]:
+        table([headings[i] for i in used], [[row[i] for i in used] for row in rows], indent="  ")
     say(dim(f"  Policy: {attempt['policy']}"))
     if attempt["advice"]:
-        say("  ", Painted(attempt["advice"], "yellow"))
+        say_lines(wrapped(Painted(attempt["advice"], "yellow"), 2))

@@ -217,7 +217,7 @@ def _kind(client: BlockingClient, document: Document) -> Kind:
     names = sorted({kind.name for kind in known if {"create", "get"} <= set(kind.verbs)})
     near = difflib.get_close_matches(name[:100], names, n=1, cutoff=0.8)
     hint = f"did you mean {near[0]}?" if near else f"it takes {', '.join(names)}"
-    raise document.error("kind", f'this cluster does not simulate the kind "{name}": {hint}')
+    raise document.error("kind", f'this cluster has no kind "{name}": {hint}')
 
 
 def _refusal(document: Document, error: ApiError) -> ManifestError:

@@ -109,7 +109,7 @@ spec:
     ("right", "wrong", "line", "cause"),
     [
         ("kind: Deployment", "kind: deployment", 2, "write it as Deployment"),
-        ("kind: Deployment", "kind: CronJob", 2, 'does not simulate the kind "CronJob"'),
+        ("kind: Deployment", "kind: Deploymnet", 2, "did you mean Deployment?"),
         ("kind: Deployment", "Kind: Deployment", 2, "kind is missing"),
         ("apps/v1", "v1", 1, "has apiVersion apps/v1"),
         ("name: web", "name: 123", 4, "must be text"),

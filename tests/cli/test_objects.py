@@ -14,13 +14,13 @@ from tests.harness import MINIPLANE, PATIENCE, deployment, example, pod, run
 def checkout(cluster):
     """The names of checkout's two Pods, once they are Ready."""
     applied(cluster, example("checkout.yaml"))
-    cluster.step(3)
+    cluster.step(4)
     return [each["metadata"]["name"] for each in cluster.list("pods")]
 
 
 def test_get_spells_things_as_kubectl_does(cluster, checkout):
     cluster.create(pod("bare"))
-    for line in ("get all -o wide", "get po,no --show-labels -A", "get po -l app=bare"):
+    for line in ("get all -o wide", "get po,rs --show-labels -A", "get po -l app=bare"):
         assert cli(cluster, line).stdout == cluster.kubectl(*line.split()).stdout
     assert words(cli(cluster, "get pod/bare deploy/checkout -o name")) == [
         ["pod/bare"],

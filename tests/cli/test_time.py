@@ -33,9 +33,8 @@ def test_history_says_how_to_reach_each_moment(cluster):
     cluster.create(pod("first"))
     cluster.create(pod("second"))
     cluster.step()
-    [line] = [" ".join(each) for each in words(cli(cluster, "history"))[-3:-2]]
-    assert line.startswith("rewind 2 ")
-    assert "first" in line
+    *_, line = (each for each in words(cli(cluster, "history")) if each[-1] == "pod/first")
+    assert line[:2] == ["rewind", "2"]
     assert "first" in cli(cluster, "rewind 2").stdout
     assert len(cluster.list("pods")) == 1
     assert words(cli(cluster, "history"))[-1][:2] == ["forward", "2"]

@@ -257,10 +257,10 @@ def test_10_two_runs_give_the_same_names_uids_and_placements(up):
     def run(cluster):
         first, _ = bring_up(cluster)
         cluster.delete("pods", first["metadata"]["name"])
-        cluster.scale("checkout", 9)
-        cluster.step(4)
         apply_example(cluster, "checkout-rolling.yaml")
-        cluster.step(8)
+        cluster.step(2)
+        cluster.scale("checkout", 9)
+        cluster.step(6)
         return [
             (
                 each["metadata"]["name"],

@@ -3,6 +3,7 @@
 import { order } from "./actions.js";
 import { all, cluster } from "./cluster.js";
 import { h } from "./dom.js";
+import { count } from "./lists.js";
 import { components } from "./objects.js";
 import { heading, status, swapTo, toggle } from "./parts.js";
 import { API, sequenceView, YOU } from "./sequence.js";
@@ -51,7 +52,7 @@ function componentHead({ component: name, state, pid, watches = [], queue = [], 
   const onToggle = (on) => order(on ? "start" : "stop", { name });
   const onclick = () => show({ enlarged: "components" });
   const waiting = paused && queued > 0;
-  const summary = waiting ? `${queued} queued` : `${watches.length} watch${watches.length === 1 ? "" : "es"}`;
+  const summary = waiting ? `${queued} queued` : count(watches.length, "watch", "watches");
   const classes = `${state === "running" ? "" : "down"} ${turn === name ? "working" : ""}`;
   return h("li.head", { key: name, class: classes, "aria-label": name },
     h("b.clip", { title: name }, name.startsWith("kubelet/") && h("span.role", "kubelet "), name.replace(/^kubelet\//, "")),
@@ -59,13 +60,13 @@ function componentHead({ component: name, state, pid, watches = [], queue = [], 
       status(TONES[state] ?? "bad", state),
       toggle("input.switch", !stopped.includes(name), onToggle, { role: "switch", "aria-label": `Run ${name}` })),
     h("button.summary.plain", { class: waiting && "waiting", onclick, title: "Show its watches and queue" }, summary),
-    h("div.particulars.small-print",
-      pid && h("p", `process ${pid}`),
+    h("div.particulars.small-print", { tabindex: 0 },
+      paused ? listOf("Queue", queue, queued) : h("p", "Pause to see its queue."),
       listOf("Watches", watches, watches.length),
-      paused ? listOf("Queue", queue, queued) : h("p", "Pause to see its queue.")));
+      pid && h("p", `process ${pid}`)));
 }
 
 function listOf(title, items, total) {
   const more = total > items.length && h("li", `and ${total - items.length} more`);
-  return [h("h4", `${title}: ${total}`), h("ul.bare", items.map((item) => h("li", item)), more)];
+  return [h("h4", `${title}: ${total}`), h("ul.bare", { class: title.toLowerCase() }, items.map((item) => h("li", { title: item }, item)), more)];
 }

@@ -3,11 +3,12 @@
 import { all } from "./cluster.js";
 import { h } from "./dom.js";
 import { explain } from "./explanations.js";
-import { nameOf, tickOf } from "./objects.js";
+import { sortBy } from "./lists.js";
+import { briefly, nameOf, tickOf } from "./objects.js";
 import { heading, someOf, status, swapTo } from "./parts.js";
 
 export function eventsView() {
-  const events = all("events").reverse();
+  const events = newestFirst(all("events"));
   return [
     heading("events", "Events", swapTo("components")),
     h("div.body", { tabindex: 0 }, events.length
@@ -16,15 +17,24 @@ export function eventsView() {
   ];
 }
 
+/** Within one second, the order in which they were written. */
+export function newestFirst(events) {
+  return sortBy(events, timeOf).reverse();
+}
+
+function timeOf({ lastTimestamp, metadata }) {
+  return lastTimestamp ?? metadata.creationTimestamp;
+}
+
 export function eventView(event) {
-  const { metadata, involvedObject = {}, reason, message, type, count, lastTimestamp } = event;
+  const { metadata, involvedObject = {}, reason, message, type, count } = event;
   const about = `${involvedObject.kind} ${nameOf(involvedObject)}`;
   const sentence = explain(event);
-  const when = `${tickOf(lastTimestamp ?? metadata.creationTimestamp)} s`;
+  const when = `${tickOf(timeOf(event))} s`;
   return h("li.event", { key: metadata.uid, title: message },
     h("p.row",
       type === "Warning" ? status("bad", reason) : h("b", reason),
-      h("span.about.small-print.clip", { title: about }, involvedObject.name),
+      h("span.about.small-print.clip", { title: about }, briefly(involvedObject)),
       h("span.when.small-print.push", count > 1 ? `${count}× · ${when}` : when)),
     h("p", sentence ?? message),
     sentence && h("p.original.small-print", message));

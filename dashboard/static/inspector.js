@@ -5,7 +5,7 @@ import { get, pathOf, request, ROUTES, withQuery } from "./api.js";
 import { all, cluster } from "./cluster.js";
 import { ifDeleted } from "./deletion.js";
 import { h } from "./dom.js";
-import { eventView } from "./events.js";
+import { eventView, newestFirst } from "./events.js";
 import { nameOf } from "./objects.js";
 import { oneAtATime, sleep } from "./pace.js";
 import { facts, podFacts, schedulingView } from "./pod-facts.js";
@@ -33,7 +33,7 @@ export function inspectorView() {
       object ? factsOf(object) : goneView(view.selected),
       object?.kind === "Pod" && schedulingView(object),
       chain.length > 0 && section("Why", h("ol.chain", chain.map(linkView))),
-      events.length > 0 && section("Events", h("ol.bare", events.reverse().map(eventView))),
+      events.length > 0 && section("Events", h("ol.bare", newestFirst(events).map(eventView))),
       object && section("YAML", h("pre.yaml", { tabindex: 0 }, yaml))),
     object && deleteView(object),
   ];

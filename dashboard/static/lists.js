@@ -19,6 +19,6 @@ export function sum(items, amountOf) {
   return items.reduce((total, item) => total + amountOf(item), 0);
 }
 
-export function count(number, noun) {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export function count(number, noun, plural = `${noun}s`) {
+  return `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
 }

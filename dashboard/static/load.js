@@ -3,7 +3,7 @@
 import { order } from "./actions.js";
 import { all } from "./cluster.js";
 import { h } from "./dom.js";
-import { cpuEffect, memoryEffect, probeEffect } from "./load-effects.js";
+import { loadEffect, probeEffect } from "./load-effects.js";
 import { controllerOf, isFinished } from "./objects.js";
 import { toggle } from "./parts.js";
 import { amount, format, RESOURCES } from "./resources.js";
@@ -25,10 +25,6 @@ export function loadView() {
   const setting = (field) => rules.findLast((rule) => ours(rule) && rule[field])?.[field];
   const [cpu, memory] = ["cpu", "memory"].map((resource) => held[resource] ?? setting(resource));
   const failing = setting("failingProbes") ?? [];
-  const containers = loadedContainers();
-  const effects = containers.length
-    ? [cpuEffect(cpu, containers), memoryEffect(memory, containers), ...failing.map((probe) => probeEffect(probe, containers))]
-    : ["There is no such container yet. A load also applies to those that start later."];
   const others = rules.filter((rule) => !ours(rule)).map(({ selector }) => selector);
   const reset = { disabled: view.readOnly, title: "Remove every load", onclick: () => order("load", { reset: true }) };
   return [
@@ -40,18 +36,23 @@ export function loadView() {
         h("span.muted", "Fail probe"),
         PROBES.map((probe) => probeView(probe, failing))),
       h("p.effect",
-        effects.filter(Boolean).join(" ") || "Each container uses what its image and command call for. Drag a slider to change that.",
+        effectOf(cpu, memory, failing),
         others.length > 0 && h("span.muted", ` A separate load is set for ${[...new Set(others)].join("; ")}.`))),
   ];
 }
 
-function loadedContainers() {
+function effectOf(cpu, memory, failing) {
   const wanted = Object.entries(target.labels);
   const chosen = (pod) => wanted.every(([key, value]) => pod.metadata.labels?.[key] === value);
-  return all("pods").filter((pod) => !isFinished(pod) && chosen(pod)).flatMap(({ spec }) => [
-    ...(spec.initContainers ?? []).filter((each) => each.restartPolicy === "Always"),
-    ...spec.containers,
-  ]);
+  const pods = all("pods").filter((pod) => !isFinished(pod) && chosen(pod));
+  if (!pods.length) return "There is no such Pod yet. A load also applies to those that come later.";
+  const effects = [
+    loadEffect("cpu", cpu, pods),
+    loadEffect("memory", memory, pods),
+    ...failing.map((probe) => probeEffect(probe, pods)),
+  ];
+  return effects.filter(Boolean).join(" ") ||
+    "Each container uses what its image and command call for. Drag a slider to change that.";
 }
 
 function targetView() {

@@ -13,6 +13,11 @@ export function shortName({ metadata }) {
   return generateName && name.startsWith(generateName) ? name.slice(generateName.length) : name;
 }
 
+/** For tight places: the Pod checkout-7c9d8b5f4-x2v8q is checkout…x2v8q. */
+export function briefly({ kind, name = "" }) {
+  return kind === "Pod" ? name.replace(/-[b-df4-9]{6,10}-(?=\w{5}$)/, "…") : name;
+}
+
 export function oldestFirst(objects) {
   return sortBy(objects, ({ metadata }) => `${metadata.creationTimestamp} ${nameOf(metadata)}`);
 }

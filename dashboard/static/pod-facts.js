@@ -4,7 +4,7 @@ import { all } from "./cluster.js";
 import { h } from "./dom.js";
 import { restartsOf, schedulingOf, tickOf } from "./objects.js";
 import { podStatus, status } from "./parts.js";
-import { format, RESOURCES } from "./resources.js";
+import { amount, format, RESOURCES } from "./resources.js";
 
 export function facts(pairs) {
   return h("dl.facts", pairs.map(([name, value]) => [h("dt", name), h("dd", value)]));
@@ -46,8 +46,8 @@ function lastTermination(states) {
 function containerView({ name, image, resources = {} }, state, use = {}) {
   const row = (resource) => h("tr",
     h("th", { scope: "row" }, RESOURCES[resource]),
-    h("td", resources.requests?.[resource] ?? "none"),
-    h("td", resources.limits?.[resource] ?? "none"),
+    h("td", setting(resource, resources.requests)),
+    h("td", setting(resource, resources.limits)),
     h("td", h("b", format(resource, use[resource] ?? 0))));
   const { cpu = 0, cpuWanted = 0 } = use;
   const waiting = state?.state?.waiting?.message;
@@ -60,6 +60,10 @@ function containerView({ name, image, resources = {} }, state, use = {}) {
     waiting && h("p.small-print", waiting));
 }
 
+function setting(resource, quantities = {}) {
+  return resource in quantities ? format(resource, amount(resource, quantities[resource])) : "none";
+}
+
 export function schedulingView(pod) {
   const table = schedulingOf(pod);
   if (!table) return null;
@@ -68,7 +72,7 @@ export function schedulingView(pod) {
     const remarks = [score !== null && `score ${score}`, notes].filter(Boolean).join(", ");
     return h("tr",
       h("th", { scope: "row" }, name),
-      h("td", reasons ? status("bad", "Filtered out") : verdict, " ", reasons || remarks));
+      h("td", reasons ? status("bad", "Filtered out") : verdict, h("p", reasons || remarks)));
   };
   // For a Pod that waits, this is the news, so it comes first.
   const waits = !pod.spec.nodeName;

@@ -3,6 +3,7 @@
 
 import { cluster } from "./cluster.js";
 import { h } from "./dom.js";
+import { briefly } from "./objects.js";
 import { actorOf, deedOf, reasonOf } from "./writes.js";
 
 export const API = "apiserver";
@@ -25,7 +26,7 @@ function rowView(write, lanes) {
   return h("li.exchange", { key: write.version, title },
     h("p.caption.clip",
       h("span.tick", `${write.tick} s`),
-      h("span.words", h("b", actorOf(write)), " ", deedOf(write), reason && h("span.muted", ` · ${reason}`))),
+      h("span.words", h("b", actorOf(write).replace("kubelet/", "")), " ", deedOf(write, briefly), reason && h("span.muted", ` · ${reason}`))),
     from !== hub && arrow("write", from, hub),
     [...new Set(told.map(laneOf))].map((lane) => arrow("told", hub, lane)),
     h("span.unseen", audience));

@@ -16,15 +16,16 @@ export function timelineView() {
   if (at < 0) return null;
   const last = entries.length - 1;
   const disabled = view.readOnly;
-  const text = `${entries[at].tick} s · ${entries[at].label}`;
+  const { type, tick, label } = entries[at];
+  const text = type === "step" ? label : `${label}, at ${tick} s`;
   const moveTo = (entry) => ({ disabled, "aria-disabled": !entry, onclick: () => goTo(entry) });
   const slider = h("input", {
     type: "range", min: 0, max: last, value: at, disabled,
     "aria-label": "Timeline", "aria-valuetext": text,
     oninput: ({ target }) => goTo(entries[target.value]),
   });
-  const marks = entries.map(({ type }, index) =>
-    h("i.mark", { class: `${type} ${index > at ? "ahead" : ""}` }));
+  const marks = entries.map((entry, index) =>
+    h("i.mark", { class: `${entry.type} ${index > at ? "ahead" : ""}` }));
   return [
     iconButton("back", "Rewind", moveTo(entries[at - 1])),
     iconButton("forward", "Forward", moveTo(entries[at + 1])),

@@ -120,7 +120,8 @@ function podView(pod) {
     h("button.pod", { ...inspects(pod), class: toneOf(pod), title: label, "aria-label": label },
       h("code.name.clip", generated ? `…${shortName(pod)}` : name),
       podStatus(pod),
-      restarts > 0 ? h("span.restarts", icon("restart"), restarts) : h("span.ready", Ready),
+      Status === "Running" && h("span.ready", Ready),
+      restarts > 0 && h("span.restarts", icon("restart"), restarts),
       badge(pod)));
 }
 

@@ -1,0 +1,190 @@
+"""Pause, step, causes, rewind and save, over the real processes."""
+
+import json
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+from apiserver import limits
+from apiserver.server import ApiServer
+from miniplane.errors import ApiError, SetupError
+from miniplane.protocol import ROUTES
+from tests.harness import deployment, example, path, pod
+
+SAVED = Path(__file__).parent / "saved-cluster-v1.json"
+
+
+def state(cluster):
+    """All that a rewind restores. Versions are left out, since they never go back."""
+    saved = cluster.client.get(f"{ROUTES}/save")
+    for obj in saved["objects"]:
+        del obj["metadata"]["resourceVersion"]
+    return saved
+
+
+def why(cluster, kind, name):
+    return cluster.client.get(f"{ROUTES}/why", {"kind": kind, "name": name})
+
+
+def history(cluster):
+    return cluster.client.get(f"{ROUTES}/history")
+
+
+def test_a_turn_shows_what_one_component_saw_and_wrote(cluster):
+    cluster.create(example("checkout.yaml"))
+    assert "deployment-controller: default/checkout" in cluster.components()["controllers"]["queue"]
+    (turn,) = cluster.command("step", turn="controllers")["turns"]
+    assert (turn["saw"][0]["kind"], turn["saw"][0]["user"]) == ("Deployment", True)
+    created = [write["kind"] for write in turn["wrote"] if write["verb"] == "create"]
+    assert [kind for kind in created if kind != "Event"] == ["ReplicaSet", "Pod", "Pod"]
+    assert not any(each["spec"].get("nodeName") for each in cluster.list("pods"))
+    queues = {name: each["queued"] for name, each in cluster.components().items()}
+    assert (queues["controllers"], queues["scheduler"]) == (0, 2)
+
+
+def test_why_leads_from_the_edit_to_the_pod_even_when_it_is_gone(cluster):
+    cluster.create(example("checkout.yaml"))
+    cluster.step(3)
+    name = cluster.list("pods")[0]["metadata"]["name"]
+    chain = why(cluster, "Pod", name)["chain"]
+    assert [write["loop"] or write["actor"] for write in chain[:5]] == [
+        *("test", "deployment-controller", "replicaset-controller", "default-scheduler", "kubelet")
+    ]
+    assert "scheduler" in chain[2]["told"]
+    cluster.scale("checkout", 0)
+    cluster.step(4)
+    answer = why(cluster, "Pod", name)
+    assert answer["gone"]
+    assert answer["chain"][-1]["removed"]
+    (scaled,) = [w for w in answer["chain"] if w["user"] and w["subresource"] == "scale"]
+    assert {"path": "spec.replicas", "from": 2, "to": 0} in scaled["changes"]
+
+
+def test_why_finds_the_edit_behind_a_late_step_of_a_rollout(cluster):
+    cluster.create(deployment("web", 4, strategy={"rollingUpdate": {"maxUnavailable": 0}}))
+    cluster.step(4)
+    labels = {"metadata": {"labels": {"release": "2"}}}
+    edit = cluster.patch("deployments", "web", {"spec": {"template": labels}})
+    cluster.step(14)
+    last = max(cluster.list("pods"), key=lambda each: each["metadata"]["creationTimestamp"])
+    edits = [
+        w["version"] for w in why(cluster, "Pod", last["metadata"]["name"])["chain"] if w["user"]
+    ]
+    assert edits == [int(edit["metadata"]["resourceVersion"])]
+
+
+def test_rewind_and_forward_restore_each_moment_and_the_same_actions_give_the_same_future(cluster):
+    actions = [
+        lambda: cluster.create(example("checkout-rolling.yaml")),
+        *[cluster.step] * 4,
+        lambda: cluster.command("load", memory="1Gi"),
+        lambda: cluster.scale("checkout", 9),
+        *[cluster.step] * 3,
+        lambda: cluster.command("stop", name="kubelet/worker-02"),
+        lambda: cluster.delete("pods", cluster.list("pods")[0]["metadata"]["name"]),
+        *[cluster.step] * 13,
+    ]
+    moments = [state(cluster)]
+    for action in actions:
+        action()
+        moments.append(state(cluster))
+    version = int(cluster.client.get(path("pods"))["metadata"]["resourceVersion"])
+
+    cluster.command("rewind", count=len(actions))
+    assert state(cluster) == moments[0]
+    assert cluster.components()["kubelet/worker-02"]["state"] == "running"
+    cluster.command("forward", count=len(actions) - 1)
+    assert state(cluster) == moments[-2]
+    assert cluster.components()["kubelet/worker-02"]["state"] == "stopped"
+    assert all(int(each["metadata"]["resourceVersion"]) > version for each in cluster.list("pods"))
+
+    position = len(actions) - 1
+    for start in (14, 8, 3):
+        cluster.command("rewind", count=position - start)
+        for position in range(start + 1, len(actions) + 1):
+            actions[position - 1]()
+            assert state(cluster) == moments[position], (start, position)
+
+
+def test_acting_after_a_rewind_drops_the_future_and_its_causes(cluster):
+    cluster.create(pod("a"))
+    cluster.command("rewind")
+    cluster.create(pod("b"))
+    with pytest.raises(ApiError, match="0 entries after"):
+        cluster.command("forward")
+    assert [write["name"] for write in cluster.causes(kind="Pod")] == ["b"]
+
+
+def test_a_rewind_ends_every_watch_with_410(cluster):
+    version = cluster.create(pod("a"))["metadata"]["resourceVersion"]
+    cluster.create(pod("b"))
+    watch = cluster.watch("pods", version)
+    assert next(watch)["type"] == "ADDED"
+    cluster.command("rewind")
+    assert [event["object"]["code"] for event in watch] == [410]
+    for stale in (version, 10**9):
+        assert [event["object"]["code"] for event in cluster.watch("pods", stale)] == [410]
+
+
+def test_running_ticks_with_only_heartbeats_merge(cluster):
+    cluster.step()
+    first = cluster.command("speed", speed=1000)
+    cluster.command("resume")
+    cluster.wait_for("simulations", lambda found: found[0]["tick"] > first["tick"] + 40)
+    cluster.command("pause")
+    cluster.command("speed", speed=1)
+    assert len([each for each in history(cluster)["entries"] if each["id"] > first["entry"]]) <= 2
+    assert not cluster.causes(kind="Lease")
+    assert all(node["spec"] == {} for node in cluster.list("nodes"))
+
+
+def test_a_step_names_a_frozen_component_and_carries_on(cluster):
+    cluster.create(deployment("web"))
+    pid = cluster.components()["scheduler"]["pid"]
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        assert cluster.step(5)["skipped"] == [{"name": "scheduler", "state": "unresponsive"}]
+        assert len(cluster.list("pods")) == 2
+    finally:
+        os.kill(pid, signal.SIGCONT)
+    assert cluster.step()["skipped"] == []
+    assert all(each["spec"]["nodeName"] for each in cluster.list("pods"))
+
+
+async def test_history_is_bounded_shares_what_did_not_change_and_keeps_origins(http, server):
+    await http.post(path("deployments"), json=deployment("web"))
+    await http.post(f"{ROUTES}/step", json={"count": limits.HISTORY_ENTRIES + 50})
+    await http.put(path("deployments", "web", "scale"), json={"metadata": {"name": "web"}})
+    entries = server.cluster.history.entries
+    assert len(entries) == limits.HISTORY_ENTRIES >= 600
+    ((before, after),) = [states for entry in entries for states in entry.objects.values()]
+    assert before["spec"]["template"] is after["spec"]["template"]
+    answer = await (await http.get(f"{ROUTES}/why?kind=Deployment&name=web")).json()
+    assert [write["verb"] for write in answer["chain"]] == ["create", "update"]
+
+
+async def test_a_saved_cluster_of_format_1_opens_whole(aiohttp_client):
+    http = await aiohttp_client(ApiServer(saved=SAVED).application([], read_only=False))
+    again, saved = await (await http.get(f"{ROUTES}/save")).json(), json.loads(SAVED.read_bytes())
+    for obj in (*again["objects"], *saved["objects"]):
+        del obj["metadata"]["resourceVersion"]
+    assert again == saved
+
+
+@pytest.mark.parametrize(
+    ("damage", "complaint"),
+    [
+        (lambda text: text[: len(text) // 2], "is damaged"),
+        (lambda text: text.replace('"version": 1', '"version": 2', 1), "newer miniplane"),
+        (lambda text: text.replace('"replicas": 2', '"replicas": "two"'), "spec.replicas"),
+        (lambda text: text.replace('"kind": "Secret"', '"kind": "Nope"'), "unknown kind"),
+        (lambda _: "[]", "not a cluster"),
+    ],
+)
+def test_a_damaged_or_newer_file_is_refused_by_name(tmp_path, damage, complaint):
+    file = tmp_path / "handout.json"
+    file.write_text(damage(SAVED.read_text()))
+    with pytest.raises(SetupError, match=f"handout.json.*{complaint}"):
+        ApiServer(saved=file)

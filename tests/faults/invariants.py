@@ -1,0 +1,140 @@
+"""What must hold at every change, and what must hold once the faults have stopped."""
+
+import json
+import threading
+from collections import Counter
+
+from miniplane.models import Deployment, Node, Pod, ReplicaSet
+from tests.faults.schedule import BIG_PODS_THAT_FIT
+from tests.harness import path
+
+KINDS = (Node, Deployment, ReplicaSet, Pod)
+
+
+class Violation(AssertionError):
+    pass
+
+
+def require(holds, what):
+    if not holds:
+        raise Violation(what)
+
+
+class Witness:
+    """Watches a paused cluster from now until the next rewind, and then judges every change."""
+
+    def __init__(self, rig):
+        self._rig = rig
+        self._objects, self._streams, self._threads = {}, [], []
+        self._most_wanted = Counter()
+        for kind in KINDS:
+            listed = rig.client.get(path(kind.plural))
+            for item in listed["items"]:
+                self._keep(kind.model_validate(item))
+            self._streams.append(events := [])
+            watch = rig.watch(
+                kind.plural, listed["metadata"]["resourceVersion"], timeoutSeconds=600
+            )
+            self._threads.append(threading.Thread(target=events.extend, args=[watch], daemon=True))
+            self._threads[-1].start()
+
+    def judge(self, command, **arguments):
+        """`command` must be one that ends every watch. Returns the number of changes judged."""
+        self._rig.command("pause")
+        loops = {write["version"]: write["loop"] for write in self._rig.causes(changes="false")}
+        self._rig.command(command, **arguments)
+        changes = []
+        for kind, thread, events in zip(KINDS, self._threads, self._streams, strict=True):
+            thread.join()
+            assert events.pop()["object"]["code"] == 410
+            versions = [int(event["object"]["metadata"]["resourceVersion"]) for event in events]
+            require(versions == sorted(set(versions)), f"versions did not rise: {versions}")
+            changes += [(v, kind, event) for v, event in zip(versions, events, strict=True)]
+        for version, kind, event in sorted(changes, key=lambda change: change[0]):
+            self._see(event["type"], kind.model_validate(event["object"]), loops.get(version))
+        return len(changes)
+
+    def _keep(self, obj):
+        self._objects[obj.uid] = obj
+        if isinstance(obj, ReplicaSet):
+            self._most_wanted[obj.uid] = max(self._most_wanted[obj.uid], obj.spec.replicas)
+
+    def _all(self, kind):
+        return [obj for obj in self._objects.values() if isinstance(obj, kind)]
+
+    def _see(self, type_, obj, loop):
+        old = self._objects.get(obj.uid)
+        self._keep(obj)
+        if (
+            loop == "garbage-collector"
+            and not old.deleting
+            and (obj.deleting or type_ == "DELETED")
+        ):
+            owner = self._objects.get(obj.controller.uid)
+            require(not owner or owner.deleting, f"{obj.name} was collected with a living owner")
+        if type_ == "DELETED":
+            del self._objects[obj.uid]
+        elif isinstance(obj, Pod):
+            self._check_pod(old, obj)
+        elif isinstance(obj, ReplicaSet) and not old:
+            twins = [
+                each.name
+                for each in self._all(ReplicaSet)
+                if each.controller == obj.controller and _template(each) == _template(obj)
+            ]
+            require(len(twins) == 1, f"one template has several ReplicaSets: {twins}")
+
+    def _check_pod(self, old, pod):
+        living = [each for each in self._all(Pod) if not each.finished]
+        if not old:
+            owner = pod.controller
+            count = sum(each.controller == owner and not each.deleting for each in living)
+            # Against the most that it ever wanted, since a cache may rightly be behind on a scale.
+            wanted = self._most_wanted.get(owner.uid, count)
+            require(count <= wanted, f"{owner.name} made too many Pods: {count} for {wanted}")
+            return
+        require(old.spec.node_name in ("", pod.spec.node_name), f"{pod.name} changed its node")
+        require(
+            not old.finished or old.status.phase == pod.status.phase,
+            f"{pod.name} left the final phase {old.status.phase}",
+        )
+        for node in self._all(Node) if old.spec.node_name != pod.spec.node_name else []:
+            on_it = [each.spec.requests() for each in living if each.spec.node_name == node.name]
+            beyond = sum(on_it, Counter()) - node.allocatable()
+            require(not beyond, f"{node.name} is reserved beyond its allocatable by {dict(beyond)}")
+
+
+def _template(workload):
+    template = workload.spec.template
+    labels = {k: v for k, v in template.metadata.labels.items() if k != "pod-template-hash"}
+    return json.dumps([labels, template.spec.to_wire()], sort_keys=True)
+
+
+def unsettled(rig):
+    """All that is not yet as it should be."""
+    nodes, deployments, replica_sets, pods = (
+        [kind.model_validate(item) for item in rig.list(kind.plural)] for kind in KINDS
+    )
+    living = {each.uid: each for each in (*deployments, *replica_sets)}
+    found = [f"{node.name} is not well" for node in nodes if not node.ready or node.spec.taints]
+    for obj in (*deployments, *replica_sets, *pods):
+        if obj.deleting:
+            found.append(f"{obj.name} is still being deleted")
+        if obj not in deployments and not (obj.controller and obj.controller.uid in living):
+            found.append(f"{obj.name} is an orphan")
+    for each in deployments:
+        wanted, status = each.spec.replicas, each.status
+        ready = min(wanted, BIG_PODS_THAT_FIT) if each.name == "big" else wanted
+        own = [pod for pod in pods if pod.labels["app"] == each.name]
+        release = each.spec.template.metadata.labels.get("release")
+        counted = (
+            len(own),
+            sum(pod.labels.get("release") == release for pod in own),
+            sum(pod.ready for pod in own),
+        )
+        reported = (status.replicas, status.updated_replicas, status.available_replicas)
+        if not counted == reported == (wanted, wanted, ready):
+            found.append(f"{each.name} wants {wanted}, has {counted} and reports {reported}")
+        if status.observed_generation != each.metadata.generation:
+            found.append(f"{each.name} has not been observed")
+    return found

@@ -1,0 +1,98 @@
+"""Seeded faults over the real processes. Run a seed again with MINIPLANE_FAULT_SEEDS=17."""
+
+import os
+
+import pytest
+
+from tests.faults.invariants import Violation, Witness, require, unsettled
+from tests.faults.rig import Rig
+from tests.faults.schedule import Round, perform, schedule_for
+
+FIRST, _, LAST = os.environ.get("MINIPLANE_FAULT_SEEDS", "1-2").partition("-")
+SPEED = 25
+
+
+@pytest.fixture(scope="module")
+def rig(tmp_path_factory):
+    rig = Rig(tmp_path_factory.mktemp("faults"))
+    yield rig
+    rig.close()
+
+
+def play(rig, rounds):
+    print("The schedule:", *rounds, sep="\n  ")
+    rig.heal()
+    rig.wait_until_all_run()
+    rig.log.write_text("")
+    rig.command("reset")
+    rig.command("speed", speed=SPEED)
+    witness = Witness(rig)
+    rig.command("resume")
+    for round_ in rounds:
+        for action in round_.actions:
+            perform(rig, action)
+        rig.wait_ticks(round_.ticks)
+        rig.heal()
+        if round_.rewind:
+            since_reset = len({write["entry"] for write in rig.causes(changes="false")})
+            witness.judge("rewind", count=min(round_.rewind, since_reset - 1))
+            witness = Witness(rig)
+            rig.command("resume")
+    rig.wait_until_all_run()
+    return witness
+
+
+def settle(rig):
+    for _ in range(200):
+        if not unsettled(rig):
+            break
+        rig.wait_ticks(3)
+    require(not unsettled(rig), f"it never settled: {unsettled(rig)}")
+    # A component that is still catching up may have a last word, and Events come last of all.
+    rig.command("step", count=3)
+    last = rig.causes(last=1)[0]["version"]
+    rig.command("speed", speed=4 * SPEED)
+    rig.command("resume")
+    rig.wait_ticks(35)
+    late = [(w["actor"], w["name"], w["why"]) for w in rig.causes(after=last)]
+    require(not late and not unsettled(rig), f"it did not stay at rest: {late}")
+
+
+@pytest.mark.parametrize("seed", range(int(FIRST), int(LAST or FIRST) + 1))
+def test_the_cluster_survives(rig, seed):
+    witness = play(rig, schedule_for(seed))
+    settle(rig)
+    assert witness.judge("reset") > 0
+    assert "Traceback" not in rig.log.read_text()
+
+
+NO_WAIT_FOR_OWN_WRITES = """
+from miniplane.gate import Gate
+async def at_once(self, work): pass
+assert Gate.see_writes
+Gate.see_writes = at_once
+"""
+NO_EARLY_RESERVATION = """
+from scheduler.main import Scheduler
+assert Scheduler._reserve_early
+Scheduler._reserve_early = lambda *_: None
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "sabotage", "complaint"),
+    [
+        ("controllers", NO_WAIT_FOR_OWN_WRITES, "made too many Pods"),
+        ("scheduler", NO_EARLY_RESERVATION, "beyond its allocatable"),
+    ],
+    ids=["own-writes", "early-reservation"],
+)
+def test_a_missing_safeguard_is_caught(rig, name, sabotage, complaint):
+    rounds = [Round([("delay events to", name), ("apply", "big", 12)], 20)]
+    rig.kill(name)
+    rig.spawn(name, sabotage)
+    try:
+        with pytest.raises(Violation, match=complaint):
+            play(rig, rounds).judge("reset")
+    finally:
+        rig.kill(name)

@@ -1,6 +1,5 @@
 """`miniplane describe`: one object in detail, then its events."""
 
-import json
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -96,10 +95,7 @@ def _pod(api: BlockingClient, pod: Json) -> None:
     conditions(state)
     if text := pod["metadata"].get("annotations", {}).get(SCHEDULING_ANNOTATION):
         say(bold("Scheduling:"))
-        try:
-            show_attempt(json.loads(text))
-        except (ValueError, LookupError, TypeError, RecursionError):  # anyone may edit it
-            say(dim(f"  The annotation {SCHEDULING_ANNOTATION} is not a scheduler's table."))
+        show_attempt(text)
 
 
 def _workload(api: BlockingClient, body: Json) -> None:

@@ -91,7 +91,7 @@ class _Miniplane(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (SetupError, ApiError, Unreachable, OSError) as error:
+        except (SetupError, ApiError, Unreachable, OSError, UnicodeError) as error:
             if isinstance(error, BrokenPipeError):  # click ends quietly
                 raise
             # `lab check` keeps 1 for "not yet".

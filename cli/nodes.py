@@ -184,7 +184,9 @@ def _fields(file: Document, path: str, value: Any, known: tuple[str, ...] = ()) 
     for key in value:
         if known and key not in known:
             raise file.error(f"{path}.{key}", f'unknown field "{key}": use {", ".join(known)}')
-    return {key: each for key, each in value.items() if each is not None or not known}
+        if value[key] is None:
+            raise file.error(f"{path}.{key}", f"{key} has no value: give it one, or remove it")
+    return dict(value)
 
 
 def _text(file: Document, path: str, value: Any) -> str:

@@ -19,7 +19,8 @@ INDENT = _WHO_WIDTH + 9
 _COMMANDED = ("Simulation", "Load")
 _MOST_CHANGES = 6
 _BOOKKEEPING = re.compile(
-    rf"conditions\[.*\]\.(last\w+Time|message)$|[gG]eneration$|{re.escape(SCHEDULING_ANNOTATION)}"
+    r"^status.*(Time|edAt|ID|Generation|\]\.message)$|^metadata\.generation$|"
+    + re.escape(SCHEDULING_ANNOTATION)
 )
 _RETRY_DELAY = 0.1
 

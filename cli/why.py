@@ -1,12 +1,14 @@
 """`miniplane why`: the chain of causes behind an object."""
 
+import json
+
 import click
 
 from cli import context, options, story
 from cli.output import Painted, Text, bold, dim, plural, say, say_lines, status, table, wrapped
 from cli.selection import Selection, select_one
 from miniplane.blocking import BlockingClient
-from miniplane.protocol import TABLE, Json
+from miniplane.protocol import SCHEDULING_ANNOTATION, TABLE, Json
 
 
 @click.command()
@@ -32,7 +34,7 @@ def why(words: tuple[str, ...], namespace: str | None) -> None:
     if not answer["chain"]:
         say(dim("The log of causes holds no write to it."))
     attempt = answer["scheduling"]
-    if attempt and not attempt["chosen"]:
+    if attempt and not attempt.get("chosen"):
         say()
         say(bold("The scheduler's latest attempt:"))
         show_attempt(attempt)
@@ -45,8 +47,15 @@ def present_status(api: BlockingClient, selection: Selection) -> str:
     return str(dict(zip(headings, found["rows"][0]["cells"], strict=False)).get("Status", ""))
 
 
-def show_attempt(attempt: Json) -> None:
-    """The scheduler's table of nodes."""
+def show_attempt(annotation: str | Json) -> None:
+    """The scheduler's table of nodes. Anyone may have edited it."""
+    try:
+        _show_table(json.loads(annotation) if isinstance(annotation, str) else annotation)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        say(dim(f"  The annotation {SCHEDULING_ANNOTATION} is not a scheduler's table."))
+
+
+def _show_table(attempt: Json) -> None:
     rows: list[list[Text]] = []
     for node in attempt["nodes"]:
         if node["reasons"]:

@@ -24,6 +24,12 @@ _TOO_DEEP = f"this is nested past the limit of {MAX_DEPTH} levels"
 _NEXT_DOCUMENT = re.compile(r"^(?=---(?:\s|\Z))|(?<=\}\n)(?=\{)", re.MULTILINE)
 _SURROGATE_PAIR = re.compile(r"(?<!\\)\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 _JSON_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|map|seq)")
+# What comes along when text is copied from a page, by how it makes a line begin.
+_PASTED = {
+    re.compile(r" *(- *)?([\w./-]+:)?\xa0"): "this line has a no-break space: retype its spaces",
+    re.compile(r"```"): "this ``` is Markdown, and no part of the file: remove it",
+    re.compile(r"\s*//\s"): "YAML and JSON have no // comments: remove this line",
+}
 # YAML 1.1, as kubectl reads it.
 _WORDS = {
     spelling: value
@@ -160,6 +166,8 @@ class _Reader:
             raise ManifestError(self._source, line, message)
         if isinstance(event, yaml.ScalarEvent):
             is_text = event.tag.endswith(":str") if event.tag else bool(event.style)
+            if not is_text and (mistake := _pasted(event.value)):
+                raise ManifestError(self._source, line, mistake)
             value = event.value if is_text else _plain(event.value)
             node = _Node(value, line, size=len(event.value) + 1)
         else:
@@ -235,6 +243,10 @@ def _plain(text: str) -> Any:
     return text
 
 
+def _pasted(line: str) -> str | None:
+    return next((cause for start, cause in _PASTED.items() if start.match(line)), None)
+
+
 def _explain(error: yaml.YAMLError, text: str, first_line: int) -> tuple[int, str]:
     """The index of the line that broke the parser, and the likely cause."""
     if not isinstance(error, yaml.MarkedYAMLError) or not error.problem_mark:
@@ -244,6 +256,9 @@ def _explain(error: yaml.YAMLError, text: str, first_line: int) -> tuple[int, st
     index = min(error.problem_mark.line, len(lines) - 1)
     began = min(error.context_mark.line, index) if error.context_mark else index
     problem = error.problem or ""
+    for above in range(max(index - 1, 0), index + 1):
+        if mistake := _pasted(lines[above]):
+            return above, mistake
     if re.match(r" *(- *)?\t", lines[index]):
         return index, "this line is indented with a tab: YAML allows only spaces"
     if "nesting" in problem:

@@ -110,6 +110,14 @@ def test_text_from_the_cluster_cannot_drive_the_terminal(cluster):
         assert not set(output) & set("\x1b\x07\x9b")
 
 
+def test_a_scheduling_annotation_edited_by_hand_is_called_that(cluster):
+    manifest = pod("odd")
+    manifest["metadata"]["annotations"] = {SCHEDULING_ANNOTATION: '{"nodes": [1]}'}
+    cluster.create(manifest)
+    for line in ("describe pod/odd", "why pod/odd"):
+        assert "is not a scheduler's table" in cli(cluster, line).stdout
+
+
 def test_delete_returns_on_a_paused_cluster(cluster, checkout):
     assert "--all" in cli(cluster, "delete pods", status=2).stderr
     assert "empty" in cli(cluster, "delete pods", "", status=2).stderr

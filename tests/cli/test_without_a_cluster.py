@@ -63,7 +63,7 @@ def test_a_bad_saved_file_is_refused_by_name(tmp_path, content, cause):
 
 def test_a_cluster_file_gives_each_node_its_own_shape(tmp_path):
     (tmp_path / "c.yaml").write_text(
-        "version: 1\nnodes:\n- name: small\n  labels:\n"
+        "version: 1\nnodes:\n- name: small\n"
         "- {name: big, cpu: 16, memory: 64Gi, pods: 9, labels: {disk: ssd},"
         " taints: [{key: gpu, effect: NoSchedule}], resources: {example.com/gpu: 2}}"
     )
@@ -80,6 +80,7 @@ def test_a_cluster_file_gives_each_node_its_own_shape(tmp_path):
         ("  cpus: 4", 'unknown field "cpus"'),
         ("  memory: 4GB", '"4GB" is not an amount'),
         ("  memory: 4096", "counts bytes"),
+        ("  memory:", "memory has no value"),
         ("  pods: 1.5", "whole number"),
         ("  labels: {gpu: true}", "put it in quotes"),
         ("  taints: [{key: a, effect: Never}]", "NoSchedule"),

@@ -30,7 +30,7 @@ def resume(plan: Plan, container: Container, status: ContainerStatus) -> Run:
     """Work a run out again. It keeps the variables that it began with, as a real process does."""
     started = (status.state.running and status.state.running.started_at) or plan.now
     report = last_report(plan, container.name)
-    kept = getattr(report, "environment", {}) if report.run == status.restart_count else {}
+    kept = report.environment if report.run == status.restart_count else {}
     return _run(plan, container, status.image, started, kept)
 
 

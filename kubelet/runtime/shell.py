@@ -11,6 +11,9 @@ from kubelet.runtime.words import NotSimulated, expand, is_number
 LONGEST_LINE = 1000
 # Bounds the walk, whatever the script. Each command, word and line costs one, and a long one more.
 _EFFORT = 5000
+_EFFORT_FOR_A_LINE = 100
+_TOO_MUCH = "a script that does this much"
+_UNSTEADY = "a loop whose rounds differ"
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 
 
@@ -81,7 +84,7 @@ class Shell:
     def spend(self, effort: int) -> None:
         self.effort += effort
         if self.effort > _EFFORT or self.depth > 8:
-            raise NotSimulated("a script that does this much")
+            raise NotSimulated(_TOO_MUCH)
 
     def _command(self, statement: Statement) -> None:
         assignments = [_ASSIGNMENT.fullmatch(word) for word in statement.words]
@@ -148,12 +151,12 @@ class Shell:
             actual = self._round(body, start + number * period, actual.variables)
             steady = busy or actual.clock == start + (number + 1) * period
             if not steady or actual.process != foretell(number).process or actual.process.bursts:
-                raise NotSimulated("a loop whose rounds differ")
+                raise NotSimulated(_UNSTEADY)
 
         def texts(number: int) -> list[str]:
             try:
                 printed = [line.text for line in foretell(number).process.lines]
-            except (NotSimulated, Exit, Forever):
+            except NotSimulated:
                 printed = []
             return (printed + [""] * len(moments))[: len(moments)]
 
@@ -166,7 +169,13 @@ class Shell:
     def _round(self, body: Sequence[Statement], clock: int, variables: dict[str, str]) -> "Shell":
         shell = self._fork(clock, dict(variables))
         shell.silent = self.silent
-        shell.run(body)
+        try:
+            shell.run(body)
+        except (Exit, Forever):
+            raise NotSimulated(_UNSTEADY) from None
+        # Rounds are walked again whenever the log grows, so each line must come cheaply.
+        if 0 < len(shell.process.lines) * _EFFORT_FOR_A_LINE < shell.effort - self.effort:
+            raise NotSimulated(_TOO_MUCH)
         return shell
 
     def _fork(self, clock: int, variables: dict[str, str]) -> "Shell":

@@ -1,0 +1,72 @@
+import pytest
+
+from kubelet.catalog import load_catalog
+from miniplane.errors import SetupError
+from tests.kubelet.bench import catalog
+
+MINE = (
+    'version: 1\nimages:\n  - names: [example.com/shop]\n    tags: ["1.{0..3}"]\n    memory: 50Mi\n'
+)
+
+
+@pytest.mark.parametrize(
+    "image",
+    [
+        *["nginx", "nginx:1.27", "nginx:1.14.2", "nginx:alpine", "nginx:1.25-alpine"],
+        *["docker.io/nginx", "docker.io/library/nginx:1.28", "library/redis:8.0.2"],
+        *["k8s.gcr.io/pause:3.1", "public.ecr.aws/docker/library/busybox:1.36", "ubuntu:24.04"],
+        f"redis@sha256:{'0' * 64}",
+    ],
+)
+def test_an_image_is_found_however_it_is_spelled(image):
+    assert catalog().find(image)
+
+
+@pytest.mark.parametrize(
+    "image",
+    [
+        *["ngnix", "nginx:missing", "nginx:1.91", "nginx:1.161", "nginx:1.027", "nginx:1x27"],
+        *["example.com/nginx", "me/nginx", "ubuntu:24.4", "nginx@sha256:0", "", "a" * 9999],
+        "gcr.io/google-samples/hello-app",
+    ],
+)
+def test_a_mistyped_image_is_not(image):
+    assert catalog().find(image) is None
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_adds_images_and_wins_over_the_built_in_ones(tmp_path, encoding):
+    file = tmp_path / "mine.yaml"
+    file.write_text(MINE + "  - {names: [nginx], cpu: 0.5}\n", encoding, newline="\r\n")
+    mine = load_catalog([file])
+    assert mine.find("example.com/shop:1.3").memory == "50Mi"
+    assert mine.find("example.com/shop:1.4") is None
+    assert (mine.find("nginx").cpu, mine.find("nginx:1.27").cpu) == ("500m", "5m")
+    assert ("example.com/shop", "1.{0..3}", "") in mine.rows()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("version: 1", "version: 2", "1: version: this miniplane reads version 1"),
+        ("version: 1\n", "", "1: version: Field required"),
+        ('"1.{0..3}"', "1.10", "4: images[0].tags[0]: expected text: put it in quotes"),
+        ("{0..3}", "*", "4: images[0].tags[0]: give a tag"),
+        ("shop", "shop:1", "3: images[0].names[0]: give a name"),
+        ("memory:", "memroy:", "5: images[0].memroy: unknown field"),
+        ("50Mi", "50 MB", "5: images[0].memory: '50 MB' is not a quantity"),
+        ("50Mi", "-1", "5: images[0].memory: it must not be negative"),
+        (MINE, "- nginx", "1: expected fields"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(tmp_path, old, new, complaint):
+    file = tmp_path / "mine.yaml"
+    file.write_text(MINE.replace(old, new))
+    with pytest.raises(SetupError) as refusal:
+        load_catalog([file])
+    assert str(refusal.value).startswith(f"{file}:{complaint}")
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(SetupError, match=r"absent\.yaml: No such file"):
+        load_catalog([tmp_path / "absent.yaml"])

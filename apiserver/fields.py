@@ -49,9 +49,9 @@ def _layout(model: type[Model]) -> _Layout:
         key = info.alias or name
         candidates = (info.annotation, *get_args(info.annotation))
         inner[key] = next((c for c in candidates if Model in getattr(c, "__mro__", ())), None)
-        if info.default_factory:
+        if inner[key] and info.default_factory is inner[key]:
             defaults[key] = {}
-        elif info.default or ALWAYS_SENT in info.metadata:
+        elif not info.default_factory and (info.default or ALWAYS_SENT in info.metadata):
             defaults[key] = info.default
     defaults |= {key: each.default for key, each in model.unsimulated.items() if each.filled}
     return _Layout(inner, defaults)

@@ -10,6 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
 from pydantic.alias_generators import to_camel
+from pydantic_core import PydanticUndefined
 
 from miniplane.protocol import Json
 from miniplane.quantity import canonical
@@ -76,6 +77,13 @@ class Model(BaseModel):
     )
 
     unsimulated: ClassVar[dict[str, Unsimulated]] = {}
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        # pydantic would deep-copy each `= []` and `= {}` for every object. Making one is quicker.
+        for info in cls.model_fields.values():
+            if info.default in ([], {}):
+                info.default_factory, info.default = type(info.default), PydanticUndefined
 
     def replace(self, **fields: Any) -> Self:
         """A copy with these fields changed. Objects are shared with caches: never mutate one."""

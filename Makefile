@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: up test check bench parity faults tutorials
+
+up: .venv/.run
+	$(BIN)/miniplane up
+
+test: .venv/.dev
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+check: .venv/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# These two need etcd and the real control plane on PATH: see docs/real-kubernetes.md.
+bench: .venv/.dev
+	$(BIN)/python -m benchmarks
+
+EXAMPLES ?= 1000
+parity: .venv/.dev
+	MINIPLANE_PARITY_EXAMPLES=$(EXAMPLES) $(BIN)/pytest tests/compat -k random
+
+SEEDS ?= 1-200
+faults: .venv/.dev
+	MINIPLANE_FAULT_SEEDS=$(SEEDS) $(BIN)/pytest --numprocesses 2 tests/faults -k survives
+
+MANIFESTS ?= ../shared/manifests
+tutorials: .venv/.dev
+	$(BIN)/python -m tests.kubelet.tutorials $(MANIFESTS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable '.[test,check]'
+	touch $@ .venv/.run

@@ -1,0 +1,101 @@
+"""Runs every measure, by turns on each control plane, and prints the medians as Markdown."""
+
+import asyncio
+import os
+import statistics
+import time
+from collections.abc import Callable
+from typing import Any
+
+from benchmarks.planes import cpu_seconds, mebibytes, pids, started
+from benchmarks.work import driving
+from tests.harness import example
+
+Figures = dict[str, float]
+
+ROUNDS = int(os.environ.get("MINIPLANE_BENCH_ROUNDS", "3"))
+_SETTLE, _REST = 10, 20
+
+# The most that ours may be, as a ratio to the real one.
+TARGETS = {
+    "cold start, until the first Pods are bound (s)": 0.5,
+    "memory at rest, PSS (MiB)": 0.55,
+    "CPU at rest (% of a core)": 0.5,
+    "scale by one, until the Pod is bound (ms)": 0.5,
+    "scale to 1,000, until all are bound (s)": 1.0,
+    "the same, until 100 watchers have seen them too (s)": None,
+}
+
+
+async def side_by_side(real: bool) -> Figures:
+    began = time.perf_counter()
+    with started(real) as cluster:
+        async with driving(cluster.connection) as driver:
+            await driver.first_pods()
+            cold_start = time.perf_counter() - began
+            processes = pids(cluster)
+            await asyncio.sleep(_SETTLE)
+            used = cpu_seconds(processes)
+            await asyncio.sleep(_REST)
+            cpu = 100 * (cpu_seconds(processes) - used) / _REST
+            memory = mebibytes(processes)
+            single = 1000 * await driver.scale_by_one()
+            burst = await driver.burst(1000)
+    with started(real) as cluster:
+        async with driving(cluster.connection) as driver:
+            watched = await driver.burst(1000, watchers=100)
+    return dict(zip(TARGETS, (cold_start, memory, cpu, single, burst, watched), strict=True))
+
+
+async def growth(replicas: int) -> tuple[float, float]:
+    """Seconds until all are bound, and the memory added once all are Ready."""
+    with started(real=False, pods_per_node=6000) as cluster:
+        async with driving(cluster.connection) as driver:
+            before = mebibytes(pids(cluster))
+            seconds = await driver.burst(replicas)
+        while cluster.get("deployments", "burst")["status"].get("readyReplicas") != replicas:
+            await asyncio.sleep(1)
+        return seconds, mebibytes(pids(cluster)) - before
+
+
+def interactive() -> Figures:
+    with started(real=False) as cluster:
+        steps = []
+        for _ in range(5):
+            cluster.command("reset")
+            cluster.create(example("checkout.yaml"))
+            steps += [_milliseconds(cluster.step) for _ in range(4)]
+            cluster.scale("checkout", 6)
+            steps += [_milliseconds(cluster.step) for _ in range(4)]
+        gets = [_milliseconds(lambda: cluster.cli("get", "pods")) for _ in range(15)]
+    return {
+        "a step while checkout starts and scales to 6, median (ms)": statistics.median(steps),
+        "the same, 90th percentile (ms)": statistics.quantiles(steps, n=10)[-1],
+        "`miniplane get pods` from the shell, median (ms)": statistics.median(gets),
+    }
+
+
+def _milliseconds(action: Callable[[], Any]) -> float:
+    began = time.perf_counter()
+    action()
+    return 1000 * (time.perf_counter() - began)
+
+
+def main() -> None:
+    rounds = [[asyncio.run(side_by_side(real)) for real in (False, True)] for _ in range(ROUNDS)]
+    print("| measure | miniplane | real | ratio | target |\n|---|---|---|---|---|")
+    for measure, target in TARGETS.items():
+        ours, real = (statistics.median(each[side][measure] for each in rounds) for side in (0, 1))
+        verdict = f"{target}{'' if ours / real <= target else ', missed'}" if target else ""
+        print(f"| {measure} | {ours:.3g} | {real:.3g} | {ours / real:.2f} | {verdict} |")
+
+    print("\n| miniplane alone | figure |\n|---|---|", flush=True)
+    for measure, figure in interactive().items():
+        print(f"| {measure} | {figure:.0f} |", flush=True)
+    small, large = (asyncio.run(growth(replicas)) for replicas in (1000, 10_000))
+    for measure, few, many in zip(("time (s)", "added memory (MiB)"), small, large, strict=True):
+        print(f"| 10,000 Pods over 1,000: {measure} | {many:.3g} / {few:.3g} = {many / few:.1f} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -109,8 +109,8 @@ def turn(cluster):
 
 def assert_restart_writes_nothing(cluster):
     turn(cluster)
-    before = cluster.causes(last=1)
+    before = version(cluster)
     cluster.command("stop", name="controllers")
     cluster.command("start", name="controllers")
     turn(cluster)
-    assert cluster.causes(last=1) == before
+    assert [each for each in cluster.causes(after=before) if each["actor"] == "controllers"] == []

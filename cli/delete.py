@@ -8,8 +8,9 @@ from cli import context, options
 from cli.apply import files_option, for_each_manifest
 from cli.output import complain, dim, note, plural, say
 from cli.selection import nothing_found, select_to_change
-from miniplane.apply import Target, identify
+from miniplane.apply import identify
 from miniplane.blocking import BlockingClient
+from miniplane.discovery import Target
 from miniplane.errors import ApiError
 from miniplane.protocol import Json
 

@@ -15,7 +15,7 @@ from cli.sheet import conditions, containers, fields, pairs, placement
 from cli.why import present_status, show_attempt
 from miniplane.apply import LAST_APPLIED
 from miniplane.blocking import BlockingClient
-from miniplane.discovery import Kind
+from miniplane.discovery import POD, Kind
 from miniplane.errors import ApiError
 from miniplane.protocol import SCHEDULING_ANNOTATION, Json
 
@@ -135,7 +135,7 @@ def _node(api: BlockingClient, node: Json) -> None:
     fields({"Taints": taints or "<none>"})
     conditions(state)
     here = f"spec.nodeName={node['metadata']['name']}"
-    bound = Selection(Kind("v1", "Pod", "pods"), None, fields=here).objects(api)
+    bound = Selection(POD, None, fields=here).objects(api)
     reserved: Counter[str] = Counter()
     rows: list[list[Text]] = []
     for pod in filter(reserves, bound):

@@ -6,11 +6,9 @@ from cli import context, options
 from cli.output import dim, note, passage
 from cli.selection import Selection, pod_selector, select_one
 from miniplane.blocking import BlockingClient
-from miniplane.discovery import Kind
+from miniplane.discovery import POD
 from miniplane.errors import SetupError
 from miniplane.protocol import Json
-
-_POD = Kind("v1", "Pod", "pods")
 
 
 @click.command()
@@ -43,7 +41,7 @@ def logs(
         "tailLines": tail if tail >= 0 else None,
         **{key: "true" for key, on in switches.items() if on},
     }
-    for line in api.lines(_POD.path(selection.namespace, pod["metadata"]["name"], "log"), query):
+    for line in api.lines(POD.path(selection.namespace, pod["metadata"]["name"], "log"), query):
         passage(line)
 
 
@@ -53,7 +51,7 @@ def _pod_of(api: BlockingClient, selection: Selection) -> Json:
         return body
     if "template" not in body.get("spec", {}):
         raise SetupError(f"a {body['kind']} has no log: name a Pod, or a Deployment")
-    pods = Selection(_POD, selection.namespace, labels=pod_selector(body)).objects(api)
+    pods = Selection(POD, selection.namespace, labels=pod_selector(body)).objects(api)
     if not pods:
         raise SetupError(f"{selection.target(body).label} has no Pods")
     pod = min(

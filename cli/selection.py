@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 
 import click
 
-from miniplane.apply import Target
 from miniplane.blocking import BlockingClient, Query
-from miniplane.discovery import Kind, kinds
+from miniplane.discovery import Kind, Target, kinds
 from miniplane.errors import SetupError
 from miniplane.protocol import Json
 from miniplane.selectors import Requirement

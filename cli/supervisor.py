@@ -20,7 +20,7 @@ from miniplane.errors import SetupError
 
 # Real seconds.
 _RESTART_DELAY = 0.5
-_PATIENCE = 3
+_PATIENCE = 1
 
 
 @dataclass

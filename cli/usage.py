@@ -9,11 +9,10 @@ from cli.amounts import amounts, declared, pod_total, reserves, rounded, share
 from cli.output import Painted, Text, dim, note, say, table
 from cli.selection import Selection, nothing_found, select
 from miniplane.blocking import BlockingClient
-from miniplane.discovery import Kind
+from miniplane.discovery import POD
 from miniplane.protocol import Json
 from miniplane.quantity import parse_quantity
 
-_POD = Kind("v1", "Pod", "pods")
 _MEASURED = ("cpu", "memory")
 
 
@@ -125,7 +124,7 @@ def _top_pods(pods: list[Json], reports: dict[object, Json], everywhere: bool) -
 def _top_nodes(api: BlockingClient, nodes: list[Json], reports: dict[object, Json]) -> None:
     used: dict[str, Counter[str]] = defaultdict(Counter)
     reserved: dict[str, Counter[str]] = defaultdict(Counter)
-    for pod in filter(reserves, Selection(_POD, None).objects(api)):
+    for pod in filter(reserves, Selection(POD, None).objects(api)):
         used[pod["spec"]["nodeName"]] += _used(pod, reports)
         reserved[pod["spec"]["nodeName"]] += pod_total(pod)
     rows = []

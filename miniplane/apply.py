@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from miniplane.blocking import BlockingClient, Reply
-from miniplane.discovery import Kind, kinds
+from miniplane.discovery import Kind, Target, kinds
 from miniplane.errors import ApiError, SetupError
 from miniplane.manifests import Document, ManifestError
 from miniplane.protocol import SCHEDULING_ANNOTATION, Json
@@ -52,23 +52,6 @@ class Applied:
     label: str
     outcome: Outcome
     warnings: list[tuple[int, str]]
-
-
-@dataclass(frozen=True)
-class Target:
-    """Names one object."""
-
-    kind: Kind
-    namespace: str | None
-    name: str
-
-    @property
-    def path(self) -> str:
-        return self.kind.path(self.namespace, self.name)
-
-    @property
-    def label(self) -> str:
-        return self.kind.label(self.name)
 
 
 def apply(client: BlockingClient, document: Document, namespace: str | None = None) -> Applied:

@@ -39,6 +39,26 @@ class Kind:
         return resource_path(self.api_version, self.plural, scope, name, subresource)
 
 
+@dataclass(frozen=True)
+class Target:
+    """Names one object."""
+
+    kind: Kind
+    namespace: str | None
+    name: str
+
+    @property
+    def path(self) -> str:
+        return self.kind.path(self.namespace, self.name)
+
+    @property
+    def label(self) -> str:
+        return self.kind.label(self.name)
+
+
+POD = Kind("v1", "Pod", "pods")
+
+
 def kinds(client: BlockingClient) -> Iterator[Kind]:
     """Every kind, the core ones first. A group is asked for only when it is reached."""
     yield from _kinds_in(client, "v1")

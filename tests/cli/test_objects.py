@@ -176,6 +176,12 @@ def test_logs(cluster):
     [name] = [each["metadata"]["name"] for each in cluster.list("pods")]
     assert cli(cluster, "logs --tail 1 -c app", name).stdout == "two\n"
     assert "previous" in cli(cluster, "logs --previous", name, status=1).stderr
+    with running("logs", "-f", name, "--server", cluster.url) as (process, read_until):
+        read_until("two")
+        cluster.step_until(lambda: "Error" in cli(cluster, "get pods").stdout)
+        assert process.wait(PATIENCE) == 0
+    cluster.step(3)
+    assert cli(cluster, "logs --previous", name).stdout == "one\ntwo\n"
 
 
 def test_load_shows_in_top_as_throttling(cluster, checkout):

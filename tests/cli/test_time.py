@@ -37,7 +37,8 @@ def test_history_says_how_to_reach_each_moment(cluster):
     assert line[:2] == ["rewind", "2"]
     assert "first" in cli(cluster, "rewind 2").stdout
     assert len(cluster.list("pods")) == 1
-    assert words(cli(cluster, "history"))[-1][:2] == ["forward", "2"]
+    ways = [each[:2] for each in words(cli(cluster, "history")) if each[0] == "forward"]
+    assert ways == [["forward", "1"], ["forward", "2"]]
     cli(cluster, "forward")
     assert len(cluster.list("pods")) == 2
 

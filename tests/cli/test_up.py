@@ -4,6 +4,7 @@ import json
 import os
 import select
 import signal
+import socket
 import subprocess
 
 import pytest
@@ -100,6 +101,16 @@ def test_what_dies_is_started_again(up):
         cluster.create(pod("found"))
         read_until("found ")
         cluster.wait_for_output("pod/found")
+
+
+def test_a_component_waits_for_its_server_and_ends_cleanly():
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        with running("scheduler", "--server", url) as (process, read_until):
+            read_until("waiting for the API server")
+            process.terminate()
+            assert (read_until(None), process.wait(PATIENCE)) == ("", 0)
 
 
 def test_a_child_that_cannot_start_ends_up_with_its_one_line(tmp_path):

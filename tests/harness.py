@@ -20,7 +20,12 @@ from miniplane.protocol import GROUP, MERGE_PATCH, ROUTES, resource_path
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 MINIPLANE = [sys.executable, "-P", "-m", "cli"]
-ENVIRONMENT = {key: value for key, value in os.environ.items() if not key.startswith("MINIPLANE_")}
+# Without cached bytecode, each of the many processes would compile the project again.
+ENVIRONMENT = {
+    key: value
+    for key, value in os.environ.items()
+    if not key.startswith(("MINIPLANE_", "PYTHONDONTWRITEBYTECODE"))
+}
 # A bound on waiting, so that a broken test fails and does not hang. No test times anything.
 PATIENCE = 60
 

@@ -17,7 +17,9 @@ class Proxy:
         self.drop_every = 0
         self._upstream_port = upstream_port
         self._successes = 0
-        self._watches = set()
+        # The first line of each open watch's request, by its connection.
+        self._watches = {}
+        self._stalled = b""
         self._to_expire = 0
         self._flowing = asyncio.Event()
         self._flowing.set()
@@ -31,7 +33,9 @@ class Proxy:
     def close(self):
         self._loop.call_soon_threadsafe(self._server.close)
 
-    def stall(self):
+    def stall(self, plural=""):
+        """Hold back every watch or, so that the caches disagree, that of one kind."""
+        self._stalled = f"{plural}?".encode()
         self._loop.call_soon_threadsafe(self._flowing.clear)
 
     def cut(self, expire=False):
@@ -61,7 +65,7 @@ class Proxy:
                 pump.cancel()
             await asyncio.gather(*pumps, return_exceptions=True)
             to_server.close()
-        self._watches.discard(to_client)
+        self._watches.pop(to_client, None)
         to_client.close()
 
     async def _requests(self, from_client, to_server, to_client, state):
@@ -69,7 +73,7 @@ class Proxy:
             if _WRITE.match(data):
                 state["writing"] = True
             if _WATCH.match(data):
-                self._watches.add(to_client)
+                self._watches[to_client] = data.splitlines()[0]
                 if self._to_expire:
                     self._to_expire -= 1
                     data = re.sub(rb"resourceVersion=\d+", b"resourceVersion=999999999", data)
@@ -78,7 +82,8 @@ class Proxy:
     async def _replies(self, from_server, to_client, state):
         while data := await from_server.read(1 << 16):
             if to_client in self._watches:
-                await self._flowing.wait()
+                if self._stalled in self._watches[to_client]:
+                    await self._flowing.wait()
                 await asyncio.sleep(self.lag)
             if state["writing"] and data.startswith(b"HTTP/1.1 20"):
                 self._successes += 1

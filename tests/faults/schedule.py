@@ -26,6 +26,7 @@ FAULTS = {
     "cut watches of": lambda rig, name: rig.proxies[name].cut(),
     "force 410s on": lambda rig, name: rig.proxies[name].cut(expire=True),
     "stall watches of": lambda rig, name: rig.proxies[name].stall(),
+    "stall the Pod watch of": lambda rig, name: rig.proxies[name].stall("pods"),
     "delay events to": lambda rig, name: setattr(rig.proxies[name], "lag", 0.08),
     "drop replies to": lambda rig, name: setattr(rig.proxies[name], "drop_every", 3),
 }

@@ -88,7 +88,7 @@ Scheduler._reserve_early = lambda *_: None
     ids=["own-writes", "early-reservation"],
 )
 def test_a_missing_safeguard_is_caught(rig, name, sabotage, complaint):
-    rounds = [Round([("delay events to", name), ("apply", "big", 12)], 20)]
+    rounds = [Round([("stall the Pod watch of", name), ("apply", "big", 12)], 20)]
     rig.kill(name)
     rig.spawn(name, sabotage)
     try:

@@ -11,8 +11,8 @@ from miniplane.blocking import BlockingClient
 from miniplane.protocol import Json
 
 _MOST_ROWS = 12
-_INDEX = re.compile(r"\[[^]]*]")
-_WRITE_COLUMNS = ("tick", "actor", "verb", "name")
+_ITEM = re.compile(r"\[([^]]*)]")
+_WRITE_COLUMNS = ("tick", "actor", "name")
 
 
 @dataclass(frozen=True)
@@ -61,20 +61,22 @@ def _with_stopped(log: list[Json], stopped: list[str]) -> list[Json]:
     """Each write, with the components that were stopped when it was made."""
     marked = []
     for write in log:
-        for change in write.get("changes") or [] if write["kind"] == "Simulation" else []:
+        for change in write["changes"] if write["kind"] == "Simulation" else []:
             if change["path"] == "stopped":
-                stopped = change.get("to") or []
+                stopped = change["to"] or []
         marked.append({**write, "stopped": stopped})
     return marked
 
 
 def _fields_of(write: Json) -> Fields:
-    changes = [
-        (f"{side}.{_INDEX.sub('', change['path'])}", change.get(side))
-        for change in write.get("changes") or []
-        for side in ("from", "to")
-    ]
-    return fields.flatten(("", {**write, "changes": None}), *changes)
+    """A write's own fields, and under `from` and `to` the part of the object that it changed."""
+    parts: list[tuple[str, object]] = [("", {**write, "changes": None})]
+    for change in write["changes"]:
+        plain = _ITEM.sub("", change["path"])
+        named = _ITEM.sub(lambda item: "" if item[1].isdigit() else f".{item[1]}", change["path"])
+        for side in ("from", "to"):
+            parts += [(f"{side}.{path}", change[side]) for path in {plain, named}]
+    return fields.flatten(*parts)
 
 
 def _is_too_few(found: int, check: Check) -> bool:
@@ -83,12 +85,16 @@ def _is_too_few(found: int, check: Check) -> bool:
 
 
 def _saw(check: Check, found: int, candidates: int) -> str:
-    wanted = "none" if check.count == 0 else fields.in_words(check.count)
+    wanted = f"Wanted: {fields.in_words(check.count)}."
+    if check.count == 0:
+        return "But these say otherwise." if found else "Nothing says otherwise."
+    if check.writes and not found:
+        return "That has not happened since the lab began."
     if check.writes:
-        return f"Such writes since the lab began: {found}. Wanted: {wanted}."
+        return f"The log has {found} such write{'s' * (found > 1)} since the lab began. {wanted}"
     if not candidates:
         return f"There is no {check.objects}."
-    return f"That is so for {found} of {candidates}. Wanted: {wanted}."
+    return f"That is so for {found} of {candidates}. {wanted}"
 
 
 def _table(check: Check, items: list[Fields], holds: bool) -> Json:
@@ -104,6 +110,6 @@ def _table(check: Check, items: list[Fields], holds: bool) -> Json:
 
 
 def _heading(path: str) -> str:
-    """`limits.memory` for `spec.containers.resources.limits.memory`."""
+    """LIMITS.MEMORY for `spec.containers.resources.limits.memory`."""
     steps = [step for step in path.split(".")[:-1] if step not in ("metadata", "spec", "status")]
-    return ".".join([*steps[-1:], path.rpartition(".")[2]])
+    return ".".join([*steps[-1:], path.rpartition(".")[2]]).upper()

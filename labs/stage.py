@@ -45,20 +45,24 @@ def inspect(client: BlockingClient, name: str, start: Start) -> Inspector:
 def writes_since(client: BlockingClient, name: str, start: Start) -> list[Json]:
     """Raises SetupError unless the cluster is the one that this start set up."""
     history = client.get(f"{ROUTES}/history")
-    starts = [each for each in history["entries"] if each["label"].startswith(_LABEL)]
+    starts = [each["id"] for each in history["entries"] if each["label"].startswith(_LABEL)]
     again = f"`miniplane lab start {name}`"
-    if any(each["id"] == start.entry > history["present"] for each in starts):
+    lost = SetupError(
+        "the cluster no longer remembers how this lab began, as after a restart, a rewind or a"
+        f" very long run. Your answers are kept: {again}"
+    )
+    if start.entry not in starts:
+        raise lost
+    if start.entry > history["present"]:
         raise SetupError(
             f"the cluster was rewound to before this lab began: `miniplane forward`, or {again}"
         )
-    if any(start.entry < each["id"] <= history["present"] for each in starts):
+    if any(start.entry < other <= history["present"] for other in starts):
         raise SetupError(f"the cluster now holds another lab: rewind to this one, or {again}")
+    # A restarted server counts its entries afresh, so the number alone proves nothing.
     log = _causes(client, after=start.version - 1)
     if not log or (log[0]["version"], log[0]["time"]) != (start.version, start.time):
-        raise SetupError(
-            "the cluster no longer remembers how this lab began, as after a restart, a rewind"
-            f" or a very long run. Your answers are kept: {again}"
-        )
+        raise lost
     return log[1:]
 
 

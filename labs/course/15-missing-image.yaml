@@ -46,7 +46,7 @@ questions:
       - Yes, from the moment it is bound
       - No, it is never given a node
       - No, it has a node, but reserves nothing until it runs
-    explanation: The scheduler never looks at images that way. Only the kubelet tries the pull.
+    explanation: The scheduler does not ask whether an image exists. Only the kubelet finds out.
 
 tasks:
   - do: |

@@ -113,5 +113,5 @@ solution:
   - {patch: deployment/checkout, with: {spec: {replicas: 0}}}
   - step: 9
 wrong:
-  - {delete: pod/checkout-*, why: The ReplicaSet still wants two.}
-  - step: 1
+  - {delete: deployment/checkout, why: "The Pods go, but so does the Deployment."}
+  - step: 2

@@ -116,7 +116,7 @@ evidence:
   - that: what the others did to Pods meanwhile
     writes: pod
     where: {stopped: "*", subresource: {not: status}}
-    show: [subresource, stopped]
+    show: [verb, subresource, stopped]
 
 solution:
   - stop: scheduler

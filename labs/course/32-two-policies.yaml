@@ -132,6 +132,9 @@ solution:
 wrong:
   - apply: wide.yaml
   - step: 1
+  - delete: pod/wide
+  - step: 3
+  - apply: wide.yaml
   - <<: *spread
-    why: wide is still there, so it keeps its place.
+    why: wide is placed first, so it fits.
   - step: 4

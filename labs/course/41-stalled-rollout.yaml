@@ -56,11 +56,15 @@ tasks:
       - that: the Deployment asks for nginx:1.27 again
         objects: deployment/checkout
         where: {spec.template.spec.containers.image: "nginx:1.27"}
-      - that: the Pods that served were left alone, so only one had to be created
-        writes: pod/checkout-*
-        where: {verb: create}
-        after: {writes: deployment/checkout, where: {to.status.conditions.reason: ProgressDeadlineExceeded}}
-        count: {atMost: 3}
+      - that: the Deployment was never deleted
+        writes: deployment/checkout
+        where: {verb: delete}
+        count: 0
+      - that: there were never fewer than three available Pods
+        writes: deployment/checkout
+        where: {from.status.availableReplicas: "*", to.status.availableReplicas: {not: {atLeast: 3}}}
+        count: 0
+        show: [from.status.availableReplicas, to.status.availableReplicas]
       - that: four Pods are Ready
         objects: pod/checkout-*
         where: {READY: 1/1}

@@ -111,5 +111,6 @@ solution:
   - step: 3
 wrong:
   - stop: kubelet/worker-01
-  - {delete: pod/checkout-*, why: The node still looks healthy and gets the new Pods too.}
+  - step: 12
+  - {delete: pod/checkout-*, why: It does not wait for the eviction.}
   - step: 3

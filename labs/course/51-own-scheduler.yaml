@@ -6,8 +6,8 @@ intro: |
   A scheduler is a loop: take a Pod that has no node, pick one, and bind. `my_scheduler.py` has
   the loop, written with the library that miniplane's own components use. You add the decision.
 
-  Four Pods of `job` request 1000m each, and name `my-scheduler`. The Pod `resident` holds 1000m
-  of worker-01. Each node has 2000m.
+  The Deployment `job` wants four Pods, which request 1000m each and name `my-scheduler`. The Pod
+  `resident` holds 1000m of worker-01. Each node has 2000m.
 
 files:
   my_scheduler.py: |
@@ -49,6 +49,8 @@ setup:
         nodeName: worker-01
         containers:
           - {name: web, image: "nginx:1.27", resources: {requests: {cpu: 1000m}}}
+  - step: 3
+  # No step follows, or a scheduler that is already running would do the task during the setup.
   - apply:
       apiVersion: apps/v1
       kind: Deployment
@@ -62,7 +64,6 @@ setup:
             schedulerName: my-scheduler
             containers:
               - {name: web, image: "nginx:1.27", resources: {requests: {cpu: 1000m}}}
-  - step: 3
 
 questions:
   - ask: Suppose that your scheduler binds all four Pods to worker-01. Who stops it?
@@ -149,6 +150,7 @@ evidence:
     show: [to.spec.nodeName, why]
 
 solution:
+  - step: 1
   - &place
     bind: pod/job-*
     where: {spec.nodeName: null}
@@ -163,5 +165,6 @@ solution:
   - {<<: *place, to: worker-01, why: ""}
   - step: 3
 wrong:
+  - step: 1
   - {bind: pod/job-*, to: worker-01, by: my-scheduler, why: It never counts what is reserved.}
   - step: 1

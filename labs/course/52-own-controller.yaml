@@ -100,6 +100,8 @@ explanation: |
 
   Nor did you write any for a node that is deleted. Its agent has the Node as its owner, so the
   garbage collector deletes it.
+
+  End your controller with Ctrl-C, or it will put its agents into the next lab too.
 evidence:
   - that: your controller's writes
     writes: pod/agent-*

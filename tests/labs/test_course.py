@@ -1,0 +1,81 @@
+"""Every lab tests itself, and a student who types what it shows passes it."""
+
+import json
+import re
+from itertools import groupby
+
+import pytest
+
+from labs.grading import self_test
+from labs.reading import course
+from tests.labs.terminal import commands_in
+
+LABS = {name: file.lab for name, file in course().items()}
+# Each of these needs more than typing, and has a test of its own.
+BY_HAND = {"watch", "two-writers", "own-scheduler", "own-controller"}
+
+
+def shown(task):
+    return [line for text in (task.do, *task.hints) for line in commands_in(text)]
+
+
+@pytest.mark.parametrize("name", LABS)
+def test_it_passes_its_own_test(shared_cluster, name):
+    lab = LABS[name]
+    outcomes = list(self_test(shared_cluster.client, course()[name]))
+    cases = sum(question.case is not None for question in lab.questions)
+    assert len(outcomes) == 3 * bool(lab.tasks) + cases > 0
+
+
+@pytest.mark.parametrize("name", [n for n, lab in LABS.items() if lab.tasks and n not in BY_HAND])
+def test_its_commands_pass_it_task_by_task(terminal, name):
+    terminal.begin(name)
+    for number, task in enumerate(LABS[name].tasks, 1):
+        assert f"Task {number} is not done yet" in terminal.lab("check", status=1)
+        for line in shown(task):
+            if '"NODE"' not in line:  # the last hint repeats it, filled in
+                terminal.type(line)
+    assert terminal.lab("check").count("From your cluster") == len(LABS[name].evidence) > 0
+
+
+def test_curl_is_sent_what_it_missed(terminal):
+    terminal.begin("watch")
+    first, second = LABS["watch"].tasks
+    for line in shown(first):
+        terminal.type(line)
+    assert json.loads(terminal.next_streamed_line())["object"]["data"] == {"text": "two"}
+    terminal.interrupt()
+    assert "Task 2 is not done yet" in terminal.lab("check", status=1)
+    *_, resumed = (terminal.type(line) for line in shown(second))
+    events = map(json.loads, (resumed, terminal.next_streamed_line()))
+    assert [event["object"]["data"]["text"] for event in events] == ["three", "four"]
+    terminal.lab("check")
+
+
+def test_the_second_writer_gets_a_conflict(terminal):
+    terminal.begin("two-writers")
+    read, ann, bob, *retry = (line for task in LABS["two-writers"].tasks for line in shown(task))
+    terminal.type(read)
+    terminal.type(ann)
+    with pytest.raises(AssertionError, match="has been modified"):
+        terminal.type(bob)
+    terminal.lab("check", status=1)
+    for line in retry:
+        terminal.type(line)
+    terminal.lab("check")
+
+
+def test_each_part_ends_in_a_checkpoint():
+    parts = [list(labs) for _, labs in groupby(LABS.values(), key=lambda lab: lab.part)]
+    assert len(parts) == len({lab.part for lab in LABS.values()})
+    for *labs, checkpoint in parts:
+        assert all(lab.tasks for lab in labs) and not checkpoint.tasks
+        assert all(question.explanation for question in checkpoint.questions)
+    lifecycle = parts[0][-1]
+    assert ([each.points for each in lifecycle.questions], lifecycle.target) == ([2, 3, 2], 70)
+
+
+def test_commands_named_in_passing_exist(terminal):
+    texts = " ".join(json.dumps(lab.model_dump()) for lab in LABS.values())
+    for command in set(re.findall(r"`miniplane ((?:lab )?[a-z]+)", texts)):
+        terminal.miniplane(*command.split(), "--help")

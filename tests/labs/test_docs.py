@@ -1,0 +1,78 @@
+"""The commands in the README and in the pages for teachers are run, in order."""
+
+import re
+import shlex
+from pathlib import Path
+
+from cli.main import main
+from labs.reading import course
+from miniplane.manifests import read_manifests
+from tests.harness import EXAMPLES, ROOT, path
+from tests.real_cluster import real  # noqa: F401
+
+
+def commands(page):
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    found = re.findall(r"^(?:miniplane|kubectl|mkdir) .*", "".join(blocks), re.MULTILINE)
+    assert found
+    return found
+
+
+def follow(page, terminal):
+    """Returns each command with its output. The cluster stands in for `miniplane up`."""
+    transcript = []
+    for line in commands(page):
+        _, verb, *flags = shlex.split(line, comments=True)
+        if verb == "up":
+            main.get_command(None, "up").make_context("up", flags)
+        else:
+            transcript.append((line, terminal.type(line)))
+    return transcript
+
+
+def test_the_readme(terminal, cluster):
+    Path("examples").symlink_to(EXAMPLES)
+    cluster.command("resume")
+    assert follow("README.md", terminal)
+
+
+def test_the_teaching_guide(terminal, cluster):
+    guide = (ROOT / "docs/teaching.md").read_text()
+    Path("cordon.yaml").write_text(re.search(r"```yaml\n(.*?)```", guide, re.DOTALL)[1])
+    transcript = follow("docs/teaching.md", terminal)
+
+    def outputs(command):
+        return [output for line, output in transcript if line == command]
+
+    assert "checkout" not in outputs("miniplane get pods")[0]
+    unbound, bound = outputs("miniplane get pods -o wide")
+    assert (unbound.count("Pending"), unbound.count("worker-01")) == (2, 0)
+    assert bound.count("worker-01") == 2
+    assert [each.count("created  pod/") for each in outputs("miniplane step")] == [2, 1]
+    assert "cordon.yaml works" in outputs("miniplane lab test cordon.yaml")[0]
+    assert "Ada Lovelace,ada.json" in Path("class.csv").read_text()
+    labs = [file.lab for file in course().values() if file.lab.tasks]
+    assert f"has {len(labs)} labs" in guide
+    plan = guide[guide.index("| 0 to 15") : guide.index("A student begins")]
+    assert set(re.findall("`(.*?)`", plan)) <= course().keys()
+
+
+def test_a_real_api_server_accepts_the_labs_manifests(real):  # noqa: F811
+    files = [each for file in course().values() for each in file.lab.files.items()]
+    manifests = [text for name, text in files if name.endswith(".yaml")]
+    assert manifests
+    for text in manifests:
+        for document in read_manifests(text.encode(), "lab"):
+            collection = path(f"{document.body['kind'].lower()}s")
+            query = {"dryRun": "All", "fieldValidation": "Strict"}
+            assert not real.client.send("POST", collection, document.body, query=query).warnings
+
+
+def test_the_page_for_a_real_cluster(terminal, real):  # noqa: F811
+    real.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "labs"}})
+    terminal.kubectl = lambda *words, stdin: real.kubectl("--namespace=labs", *words, stdin=stdin)
+    for line in commands("docs/labs-on-a-real-cluster.md"):
+        if " exec " not in line:  # that needs a node
+            terminal.type(line)
+    assert "deployment.apps/checkout configured" in terminal.screen
+    assert real.list("deployments", "labs") == real.list("pods", "labs") == []

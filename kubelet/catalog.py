@@ -125,11 +125,7 @@ class Catalog:
 
     def rows(self) -> list[tuple[str, str, str]]:
         """Each image's name, its tags, and what it does."""
-        return sorted(
-            (name, ", ".join(image.tags + [f"[*-]{each}" for each in image.variants]), image.does)
-            for image in self._images
-            for name in image.names
-        )
+        return sorted((name, _tags(i), i.does) for i in self._images for name in i.names)
 
 
 def load_catalog(extra_files: Sequence[Path] = ()) -> Catalog:
@@ -149,12 +145,18 @@ def _read(path: Path) -> list[Image]:
         field = "".join(steps).lstrip(".")
         complaint = {
             "model_type": "expected fields, as in `version: 1` and `images: [{names: [shop]}]`",
-            "literal_error": "this miniplane reads version 1 of the catalog format",
+            "literal_error": "this miniplane reads version 1 of the format: write `version: 1`",
             "string_type": "expected text: put it in quotes",
             "extra_forbidden": "unknown field",
         }.get(first["type"], first["msg"].removeprefix("Value error, "))
-        where = f"{path}:{document.line_of(field)}: {field}".removesuffix(": ")
-        raise SetupError(f"{where}: {complaint}") from None
+        if first["input"] is None:
+            complaint = "the value is missing"
+        raise document.error(field, f"{field}: {complaint}".removeprefix(": ")) from None
+
+
+def _tags(image: Image) -> str:
+    variants = ", ".join(f"-{each}" for each in image.variants)
+    return ", ".join(image.tags) + (f" (also with {variants})" if variants else "")
 
 
 def _fits(pattern: str, tag: str) -> bool:

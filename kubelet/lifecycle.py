@@ -50,7 +50,8 @@ def _take_on(plan: Plan) -> None:
         plan.status = plan.status.replace(
             start_time=plan.now, host_ip=address, host_ips=[Address(ip=address)]
         )
-        plan.because("the Pod is bound to this node, so its containers are being created")
+        if not plan.pod.deleting:
+            plan.because("the Pod is bound to this node, so its containers are being created")
 
 
 def _last_statuses(plan: Plan) -> Statuses:

@@ -15,7 +15,7 @@ from miniplane.models import Condition, Lease, Node, ObjectMeta, OwnerReference
 from miniplane.models.meta import find_condition, with_condition
 from miniplane.models.node import LEASE_NAMESPACE, LeaseSpec, NodeAddress, NodeSpec, NodeStatus
 from miniplane.protocol import KUBELET_ANNOTATION
-from miniplane.quantity import canonical
+from miniplane.quantity import amount, canonical
 
 VERSION = "v1.34.0-miniplane"
 _HEALTHY = [
@@ -30,6 +30,7 @@ class NodeAgent:
     def __init__(self, component: Component, machine: Machine) -> None:
         self._component, self._client, self._machine = component, component.client, machine
         self.name = machine.name
+        self.size = {name: amount(name, text) for name, text in _capacity(machine).items()}
         self._nodes = component.informer(Node, fields=f"metadata.name={self.name}")
         self._leases = component.informer(Lease, fields=f"metadata.name={self.name}")
         # A loop of its own, so that a flood of Pods cannot make the node look dead.
@@ -129,10 +130,8 @@ def new_node(machine: Machine, address: str, now: int) -> Node:
 
 def node_status(old: NodeStatus, machine: Machine, address: str, now: int) -> NodeStatus:
     """What the status should be. It equals the old one unless something is wrong with that."""
-    size = {"cpu": machine.cpu, "memory": machine.memory, "pods": str(machine.pods)}
-    size = {**size, "ephemeral-storage": "100Gi", **machine.resources}
     # What a user patched into the capacity stays, and so becomes allocatable.
-    capacity = {**old.capacity, **{name: canonical(text) for name, text in size.items()}}
+    capacity = old.capacity | _capacity(machine)
     conditions = old.conditions
     for type_, status, reason, message in _HEALTHY:
         found = find_condition(conditions, type_)
@@ -160,6 +159,12 @@ def pick_address(name: str, taken: set[str]) -> str:
     first = int(numbered[1]) - 1 if numbered else 100 + zlib.crc32(name.encode()) % 150
     candidates = [f"192.168.1.{(first + step) % 254 + 1}" for step in range(254)]
     return next((each for each in candidates if each not in taken), candidates[0])
+
+
+def _capacity(machine: Machine) -> dict[str, str]:
+    size = {"cpu": machine.cpu, "memory": machine.memory, "pods": str(machine.pods)}
+    size |= {"ephemeral-storage": "100Gi", **machine.resources}
+    return {name: canonical(text) for name, text in size.items()}
 
 
 def _node_info(name: str) -> dict[str, object]:

@@ -81,7 +81,7 @@ class PodAgent:
             now=self._component.clock.now(),
             last_look=self._last_look.get(pod.key, self._born),
             catalog=self._catalog,
-            node_size=self._agent.node.allocatable(),
+            node_size=self._agent.size,
             host_ip=self._agent.address,
             free_ip=pod.status.pod_ip or self._ledger.free_address(pod, self._agent.address),
             config=Config(self._config_maps.get, self._secrets.get),

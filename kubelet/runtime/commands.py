@@ -47,7 +47,7 @@ def _perform(image: Image, stdin: bool, shell: Shell, words: list[str]) -> int:
         _serve(shell, image, args)
     if name in _SHELLS:
         return _start_shell(shell, args, stdin)
-    if name == "exec" and args and args[0] != "exec":
+    if name == "exec" and args and not args[0].endswith("exec"):
         shell.status = _perform(image, stdin, shell, args)
         raise Exit
     status = _COMMANDS[name](shell, args) if name in _COMMANDS else None

@@ -56,6 +56,7 @@ def test_a_file_adds_images_and_wins_over_the_built_in_ones(tmp_path, encoding):
         ("memory:", "memroy:", "5: images[0].memroy: unknown field"),
         ("50Mi", "50 MB", "5: images[0].memory: '50 MB' is not a quantity"),
         ("50Mi", "-1", "5: images[0].memory: it must not be negative"),
+        ("50Mi", "", "5: images[0].memory: the value is missing"),
         (MINE, "- nginx", "1: expected fields"),
     ],
 )
@@ -64,7 +65,7 @@ def test_a_mistake_is_named_with_its_line(tmp_path, old, new, complaint):
     file.write_text(MINE.replace(old, new))
     with pytest.raises(SetupError) as refusal:
         load_catalog([file])
-    assert str(refusal.value).startswith(f"{file}:{complaint}")
+    assert str(refusal.value).startswith(f"{file}, line {complaint}")
 
 
 def test_a_missing_file_is_named(tmp_path):

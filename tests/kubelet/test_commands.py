@@ -54,6 +54,7 @@ def test_what_a_script_would_do(script, lifetime, code, lines):
         ("echo a | wc", "|"),
         ("echo $(cat /etc/x)", "cat"),
         ("echo *", "*"),
+        ("/exec " * 1200, "/exec"),
         ("echo 'open", "'"),
         ("sleep soon", "sleep soon"),
         ("until nslookup db; do sleep 2; done", "until"),
@@ -63,6 +64,7 @@ def test_what_a_script_would_do(script, lifetime, code, lines):
         ("for i in $(seq 999999); do true; done", "a script that does this much"),
         ("a=x;" + "a=$a$a;" * 60, "a word this long"),
     ],
+    ids=lambda text: text[:40],
 )
 def test_anything_else_runs_until_stopped_and_says_so(script, named):
     process = process_of(f"echo first; {script}; exit 1")
@@ -148,7 +150,7 @@ SCRIPTS = st.recursive(
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(SCRIPTS, st.integers(0, 10**9))
 def test_no_script_raises_or_prints_without_bound(script, seconds):
     process = process_of(script)

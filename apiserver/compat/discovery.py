@@ -70,7 +70,7 @@ def _typed(kind: str, **fields: object) -> Json:
 
 
 def _resources() -> dict[str, list[Json]]:
-    resources = defaultdict(list)
+    resources: dict[str, list[Json]] = defaultdict(list)
     for kind in KINDS:
         resources[kind.api_version] += _entries(kind)
     resources[metrics.API_VERSION] = [

@@ -1,0 +1,42 @@
+"""Reduces an answer to what two API servers can be expected to agree on."""
+
+# Each server makes these up for itself, so only their presence is compared.
+_OWN = {"uid", "resourceVersion", "creationTimestamp", "deletionTimestamp", "lastTransitionTime"}
+_OWN |= {"namespace"}
+# Server-side apply's records, and what a real server's admission plugins add to each Pod.
+_THEIRS_ALONE = {"managedFields", "priority", "preemptionPolicy"}
+_ADMITTED_TOLERATION = 300
+
+
+def comparable(value):
+    """Null, an empty list and an absent field all mean the same to a client."""
+    if isinstance(value, list):
+        return [comparable(each) for each in value if not _admitted(each)]
+    if not isinstance(value, dict):
+        return value
+    fields = {
+        name: "set" if name in _OWN and each else comparable(each)
+        for name, each in value.items()
+        if name not in _THEIRS_ALONE
+    }
+    return {name: each for name, each in fields.items() if each not in (None, [])}
+
+
+def _admitted(item):
+    return isinstance(item, dict) and item.get("tolerationSeconds") == _ADMITTED_TOLERATION
+
+
+def outcome(answer):
+    """The code with the object or, for a refusal, with the reason: its wording is ours."""
+    return answer.verdict if answer.code >= 400 else (answer.code, comparable(answer.body))
+
+
+def differences(our, their, where=""):
+    """One line for each place where two values differ."""
+    if isinstance(our, dict) and isinstance(their, dict):
+        pairs = [(f"{where}.{key}", our.get(key), their.get(key)) for key in {**our, **their}]
+    elif isinstance(our, list | tuple) and type(our) is type(their) and len(our) == len(their):
+        pairs = [(f"{where}[{index}]", our[index], their[index]) for index in range(len(our))]
+    else:
+        return [] if our == their else [f"{where}: ours {our!r:.200}, theirs {their!r:.200}"]
+    return [line for place, *values in pairs for line in differences(*values, place)]

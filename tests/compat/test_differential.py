@@ -1,0 +1,246 @@
+"""Sends one random sequence of requests to miniplane and to Kubernetes, and compares the answers.
+
+MINIPLANE_PARITY_EXAMPLES sets how many sequences are tried. `make parity` runs thousands.
+"""
+
+import os
+from contextlib import closing
+from itertools import takewhile
+
+from hypothesis import given, note, settings
+from hypothesis import strategies as st
+
+from miniplane.protocol import JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH
+from tests.compat.comparing import comparable, differences, outcome
+from tests.compat.wire import (
+    Wire,
+    binding,
+    config_map,
+    eviction,
+    replica_set,
+    version,
+    with_metadata,
+)
+from tests.harness import deployment, pod
+
+EXAMPLES = int(os.environ.get("MINIPLANE_PARITY_EXAMPLES", "25"))
+MAKE = {
+    "pods": pod,
+    "deployments": deployment,
+    "replicasets": replica_set,
+    "configmaps": config_map,
+}
+
+
+def one_of(*values):
+    return st.sampled_from(values)
+
+
+def some(**fields):
+    return st.fixed_dictionaries({}, optional=fields)
+
+
+def all_of(**fields):
+    return st.fixed_dictionaries(fields)
+
+
+def rarely(strategy, otherwise=None):
+    return st.integers(0, 4).flatmap(lambda roll: strategy if roll == 4 else st.just(otherwise))
+
+
+names = one_of("a", "a", "a", "b")
+finalizers = st.lists(one_of("example.com/x", "example.com/y", "orphan"), max_size=2, unique=True)
+text_map = st.dictionaries(one_of("tier", "size"), one_of("x", "y", "", None), max_size=2)
+metadata = st.one_of(
+    some(labels=text_map, annotations=text_map),
+    all_of(finalizers=finalizers | st.none()),
+    all_of(labels=one_of(None, {"bad key": "x"})),
+)
+quantities = st.dictionaries(
+    one_of("cpu", "memory"), one_of("1", "0.5", "1024Mi", None), max_size=2
+)
+variables = st.lists(all_of(name=one_of("A", "B", "C"), value=one_of("1", "2")), max_size=3)
+container = st.fixed_dictionaries(
+    {"name": one_of("app", "app", "side", "other"), "image": one_of("nginx:1.27", "redis")},
+    optional={"env": variables, "resources": some(requests=quantities, limits=quantities)},
+)
+containers = st.lists(container, max_size=2, unique_by=lambda each: each["name"])
+pod_spec = st.one_of(
+    all_of(containers=containers),
+    all_of(activeDeadlineSeconds=one_of(5, 10, 0, None)),
+    all_of(terminationGracePeriodSeconds=one_of(0, 1, 50, None)),
+    all_of(restartPolicy=one_of("Always", "Never", None)),
+    all_of(nodeName=one_of("here", "there")),
+    all_of(schedulingGates=one_of([], [{"name": "wait"}])),
+)
+replicas = one_of(0, 1, 2, 3, -1, None)
+workload_spec = st.one_of(
+    some(replicas=replicas, minReadySeconds=one_of(0, 5, 700, None)),
+    all_of(template=all_of(spec=pod_spec)),
+    all_of(template=all_of(metadata=some(labels=text_map, annotations=text_map))),
+    all_of(selector=all_of(matchLabels=text_map)),
+)
+bound = one_of(0, 1, "0%", "50%", "150%", None)
+strategy = some(
+    type=one_of("Recreate", "RollingUpdate", None),
+    rollingUpdate=st.none() | some(maxSurge=bound, maxUnavailable=bound),
+)
+deployment_spec = workload_spec | some(strategy=strategy, paused=one_of(True, False, None))
+condition = all_of(type=one_of("A", "B", "C"), status=one_of("True", "False"))
+conditions = st.lists(condition, max_size=2, unique_by=lambda each: each["type"])
+counts = some(replicas=one_of(0, 2, 3), readyReplicas=one_of(0, 2), conditions=conditions)
+pod_status = some(phase=one_of("Running", "Succeeded", "Failed"), conditions=conditions)
+CHANGES = {
+    "pods": all_of(spec=pod_spec) | all_of(status=pod_status),
+    "deployments": all_of(spec=deployment_spec) | all_of(status=counts),
+    "replicasets": all_of(spec=workload_spec) | all_of(status=counts),
+    "configmaps": some(data=text_map, immutable=rarely(st.booleans())),
+}
+json_patches = st.lists(
+    one_of(
+        {"op": "add", "path": "/metadata/labels", "value": {"tier": "x"}},
+        {"op": "add", "path": "/metadata/labels/size", "value": "y"},
+        {"op": "remove", "path": "/metadata/labels/tier"},
+        {"op": "test", "path": "/metadata/labels/tier", "value": "x"},
+        {"op": "copy", "from": "/metadata/labels", "path": "/metadata/annotations"},
+        {"op": "add", "path": "/metadata/finalizers/-", "value": "example.com/z"},
+        {"op": "remove", "path": "/metadata/finalizers/0"},
+    ),
+    max_size=3,
+)
+selectors = one_of("", "tier=x", "tier!=x", "size", "!tier")
+ages = one_of("none", "fresh", "first")
+dry = rarely(st.just({"dryRun": "All"}), {})
+delete_options = some(
+    gracePeriodSeconds=one_of(0, 10, 100, -1),
+    propagationPolicy=one_of("Background", "Foreground", "Orphan"),
+)
+
+
+def requests_for(plural):
+    """Each request is the name of a Player's method, with its arguments."""
+    change = CHANGES[plural] | all_of(metadata=metadata)
+    door = st.just("") if plural == "configmaps" else one_of("", "", "/status")
+    merging = one_of(MERGE_PATCH, STRATEGIC_PATCH)
+
+    def request(verb, *arguments):
+        return st.tuples(st.just(verb), *arguments)
+
+    choices = [
+        request("create", names, change, dry),
+        request("replace", names, door, change, ages, dry),
+        request("patch", names, door, change, merging, ages, dry),
+        request("patch", names, door, change, merging, st.just("none"), st.just({})),
+        request("json_patch", names, json_patches),
+        request("delete", names, delete_options, ages, dry),
+        request("list", selectors),
+        request("delete_all", selectors.filter(bool), dry),
+    ]
+    if plural == "pods":
+        choices += [request("bind", names, dry), request("evict", names, delete_options, dry)]
+    elif plural != "configmaps":
+        choices += [request("scale", names, replicas, ages, dry)]
+    return st.tuples(st.just(plural), st.lists(st.one_of(choices), min_size=12, max_size=30))
+
+
+def overlaid(base, change):
+    if not isinstance(change, dict):
+        return change
+    base = base if isinstance(base, dict) else {}
+    both = {**base, **{name: overlaid(base.get(name), each) for name, each in change.items()}}
+    return {name: each for name, each in both.items() if each is not None}
+
+
+class Player:
+    """Makes the requests on one server, with that server's own versions."""
+
+    def __init__(self, wire, plural):
+        self.wire, self.plural = wire, plural
+        self.first = version(wire.create(MAKE[plural]("a")))
+
+    def read(self, name):
+        return self.wire.get(f"{self.plural}/{name}")
+
+    def version(self, name, age):
+        if age == "none":
+            return {}
+        present = self.read(name)
+        fresh = age == "fresh" and present.code == 200
+        # No object ever had a version before the first one.
+        return {"resourceVersion": str(version(present.body) if fresh else self.first - 1)}
+
+    def create(self, name, change, dry):
+        return self.wire.post(self.plural, overlaid(MAKE[self.plural](name), change), **dry)
+
+    def replace(self, name, door, change, age, dry):
+        present = self.read(name)
+        base = present.body if present.code == 200 else MAKE[self.plural](name)
+        body = overlaid(base, change)
+        body["metadata"].pop("resourceVersion", None)
+        body = with_metadata(body, **self.version(name, age))
+        return self.wire.put(f"{self.plural}/{name}{door}", body, **dry)
+
+    def patch(self, name, door, change, type_, age, dry):
+        change = with_metadata({"metadata": {}, **change}, **self.version(name, age))
+        return self.wire.patch(f"{self.plural}/{name}{door}", change, type_, **dry)
+
+    def json_patch(self, name, operations):
+        return self.wire.patch(f"{self.plural}/{name}", operations, JSON_PATCH)
+
+    def scale(self, name, replicas, age, dry):
+        change = {"spec": {"replicas": replicas}}
+        return self.patch(name, "/scale", change, MERGE_PATCH, age, dry)
+
+    def delete(self, name, options, age, dry):
+        options = {**options, "preconditions": self.version(name, age)}
+        return self.wire.delete(f"{self.plural}/{name}", options | {"dryRun": [*dry.values()]})
+
+    def delete_all(self, selector, dry):
+        return self.wire.delete(self.plural, labelSelector=selector, **dry)
+
+    def list(self, selector):
+        return self.wire.get(self.plural, labelSelector=selector)
+
+    def bind(self, name, dry):
+        return self.wire.post(f"pods/{name}/binding", binding(name, "here"), **dry)
+
+    def evict(self, name, options, dry):
+        return self.wire.post(f"pods/{name}/eviction", eviction(name, **options), **dry)
+
+    def histories(self):
+        """All that a plain watch and a filtered one were told."""
+        self.wire.create(with_metadata(MAKE[self.plural]("end"), labels={"tier": "x"}))
+        return [self.history(selector) for selector in ("", "tier=x")]
+
+    def history(self, selector):
+        with closing(self.wire.watch(self.plural, self.first, labelSelector=selector)) as watch:
+            events = list(takewhile(lambda e: e["object"]["metadata"]["name"] != "end", watch))
+        versions = [version(each["object"]) for each in events]
+        assert versions == sorted(set(versions))
+        return without_repeats(comparable(events))
+
+
+def without_repeats(events):
+    """A real server also makes a version when only its managedFields change."""
+    latest = {}
+    for event in events:
+        name = event["object"]["metadata"]["name"]
+        if event["type"] != "MODIFIED" or event["object"] != latest.get(name):
+            yield event
+        latest[name] = event["object"]
+
+
+@settings(max_examples=EXAMPLES)
+@given(st.one_of([requests_for(plural) for plural in MAKE]))
+def test_both_servers_answer_alike(shared_cluster, real, sequence):
+    plural, requests = sequence
+    shared_cluster.command("reset")
+    with closing(Wire(shared_cluster)) as our_wire, closing(Wire(real)) as their_wire:
+        ours, theirs = Player(our_wire, plural), Player(their_wire, plural)
+        for verb, *arguments in requests:
+            our, their = (getattr(player, verb)(*arguments) for player in (ours, theirs))
+            note(f"{verb} {arguments}\n  ours: {our}\n  theirs: {their}")
+            assert differences(outcome(our), outcome(their)) == []
+            assert differences(outcome(ours.list("")), outcome(theirs.list(""))) == []
+        for our, their in zip(ours.histories(), theirs.histories(), strict=True):
+            assert differences(list(our), list(their)) == []

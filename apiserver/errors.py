@@ -60,7 +60,9 @@ def bad_request(message: str) -> ApiError:
 def unreadable(kind: str, problems: list[Problem]) -> ApiError:
     """A field is unknown, or its value does not parse."""
     listed = "; ".join(map(str, problems[:_MOST_PROBLEMS]))
-    message = f'{kind} in version "v1" cannot be handled as a {kind}: {listed}'
+    # Only Kubernetes' kinds get its wording. Our own commands have names in lower case.
+    preamble = f'{kind} in version "v1" cannot be handled as a {kind}: ' * kind[0].isupper()
+    message = preamble + listed
     return ApiError(400, "BadRequest", message, {"causes": _causes(problems)})
 
 

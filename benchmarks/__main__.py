@@ -58,6 +58,19 @@ async def growth(replicas: int) -> tuple[float, float]:
         return seconds, mebibytes(pids(cluster)) - before
 
 
+def crash_loops() -> list[float]:
+    """Memory after each 2,500 simulated seconds, with four Pods that are OOM-killed for ever."""
+    with started(real=False) as cluster:
+        cluster.create(example("checkout.yaml"))
+        cluster.scale("checkout", 4)
+        cluster.command("load", memory="1Gi")
+        readings = []
+        for _ in range(4):
+            cluster.step(2500)
+            readings.append(mebibytes(pids(cluster)))
+        return readings
+
+
 def interactive() -> Figures:
     with started(real=False) as cluster:
         steps = []
@@ -92,6 +105,8 @@ def main() -> None:
     print("\n| miniplane alone | figure |\n|---|---|", flush=True)
     for measure, figure in interactive().items():
         print(f"| {measure} | {figure:.0f} |", flush=True)
+    readings = ", ".join(f"{each:.0f}" for each in crash_loops())
+    print(f"| memory after each 2,500 of 10,000 seconds of crash loops (MiB) | {readings} |")
     small, large = (asyncio.run(growth(replicas)) for replicas in (1000, 10_000))
     for measure, few, many in zip(("time (s)", "added memory (MiB)"), small, large, strict=True):
         print(f"| 10,000 Pods over 1,000: {measure} | {many:.3g} / {few:.3g} = {many / few:.1f} |")

@@ -1,5 +1,6 @@
 """What all controllers have in common: a control loop, the shared caches, and a few helpers."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from typing import ClassVar, TypeVar
@@ -11,6 +12,9 @@ from miniplane.models.meta import with_condition
 from miniplane.protocol import Json
 
 R = TypeVar("R", bound=Resource)
+
+_MANY = 1000
+_REAL_SECONDS_OF_REST_FOR_EACH = 0.00002
 
 
 class Controller(ABC):
@@ -59,6 +63,12 @@ class Controller(ABC):
         if conditions != pod.status.conditions:
             pod = pod.replace(status=pod.status.replace(conditions=conditions))
             await self.client.replace(pod, subresource="status", why=why)
+
+
+async def rest_after_counting(objects: int) -> None:
+    """Let changes pile up. Recounting 10,000 Pods as each one changes would take quadratic time."""
+    if objects > _MANY:
+        await asyncio.sleep(objects * _REAL_SECONDS_OF_REST_FOR_EACH)
 
 
 def is_refusal(error: ApiError) -> bool:

@@ -5,9 +5,10 @@ background (the owner goes at once, then its dependents), foreground (a finalize
 until they have gone), and orphan (a finalizer holds the owner until they have been set free).
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple, Self
 
-from controllers.base import Controller
+from controllers.base import Controller, rest_after_counting
 from controllers.caches import KINDS
 from controllers.ownership import owners_without
 from miniplane import ApiError
@@ -59,7 +60,9 @@ class GarbageCollector(Controller):
         elif _is_held_by(FOREGROUND, found):
             why = f"its owner, {owner.kind} {owner.name}, is being deleted and waits for it"
             await self._collect_dependents(owner, why, foreground=True)
-            if not any(_blocks(each, owner) for each in self._dependents(owner)):
+            if any(_blocks(each, owner) for each in self._dependents(owner)):
+                await rest_after_counting(len(self.caches.dependents(owner.uid)))
+            else:
                 await self._let_go(found, FOREGROUND, "the dependents that it waited for are gone")
 
     def watch(self) -> None:
@@ -112,12 +115,12 @@ class GarbageCollector(Controller):
 
     def _should_wait_in_turn(self, dependent: Resource) -> bool:
         """It waits for its own dependents, unless one is waiting already: that may be a circle."""
-        theirs = self._dependents(Owner.of(dependent))
+        theirs = list(self._dependents(Owner.of(dependent)))
         return bool(theirs) and not any(_is_held_by(FOREGROUND, each) for each in theirs)
 
-    def _dependents(self, owner: Owner) -> list[Resource]:
+    def _dependents(self, owner: Owner) -> Iterator[Resource]:
         named = self.caches.dependents(owner.uid)
-        return [each for each in named if each.uid != owner.uid and owner in _owners(each)]
+        return (each for each in named if each.uid != owner.uid and owner in _owners(each))
 
     def _cached(self, owner: Owner) -> Resource | None:
         key = f"{owner.namespace}/{owner.name}" if owner.namespace else owner.name

@@ -37,18 +37,20 @@ def _shrink_old(rollout: Rollout) -> list[Resize]:
     idle_to_spare = max(available + old_unavailable - floor, 0)
     serving_to_spare = max(available - floor, 0)
 
-    step = []
+    first, then = [], []
     for each in rollout.old:
         idle = min(each.spec.replicas - _available(each), idle_to_spare)
         serving = min(_available(each), serving_to_spare)
         idle_to_spare -= idle
         serving_to_spare -= serving
-        why = f"{counted(available)} available, and maxUnavailable asks for only {floor}"
-        if not serving:
+        size = each.spec.replicas - idle - serving
+        if serving:
+            why = f"{counted(available)} available, and maxUnavailable asks for only {floor}"
+            then.append(Resize(each, size, why))
+        elif idle:
             why = f"{counted(idle, 'old Pod')} served nobody, so nothing is lost"
-        if idle or serving:
-            step.append(Resize(each, each.spec.replicas - idle - serving, why))
-    return step
+            first.append(Resize(each, size, why))
+    return first + then
 
 
 def _available(replica_set: ReplicaSet) -> int:

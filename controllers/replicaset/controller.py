@@ -3,7 +3,7 @@
 It never places, starts or repairs a Pod. Its counterpart is Kubernetes' ReplicaSet controller.
 """
 
-from controllers.base import Controller, counted, is_refusal
+from controllers.base import Controller, counted, is_refusal, rest_after_counting
 from controllers.ownership import claim, claimants
 from controllers.replicaset.counting import (
     has_failed,
@@ -46,6 +46,8 @@ class ReplicaSetController(Controller):
             pods = pods[surplus:]
 
         await self._report(replica_set, pods, refusal)
+        if not missing:
+            await rest_after_counting(len(owned))
 
     def watch(self) -> None:
         self.loop.watch(self.caches.replica_sets)

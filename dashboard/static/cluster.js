@@ -3,6 +3,7 @@
 import { get, request, ROUTES, withQuery } from "./api.js";
 import { sortBy } from "./lists.js";
 import { oneAtATime, sleep } from "./pace.js";
+import { view } from "./view.js";
 
 const OURS = "/apis/miniplane.local/v1";
 const COLLECTIONS = {
@@ -57,7 +58,8 @@ export const readHistory = oneAtATime(async () => {
   changed();
 });
 
-const readHistorySoon = oneAtATime(() => readHistory().then(() => sleep(200)));
+// A whole class may be following, so followers ask less often.
+const readHistorySoon = oneAtATime(() => readHistory().then(() => sleep(view.readOnly ? 2000 : 200)));
 
 async function listAll() {
   const signal = AbortSignal.timeout(60_000);

@@ -9,9 +9,10 @@ from playwright.sync_api import expect, sync_playwright
 from tests.harness import PATIENCE, program
 
 PROJECTOR = {"width": 1280, "height": 720}
-QUIET = [
+FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
+    "--disable-gpu",
     "--disable-sync",
     "--no-first-run",
 ]
@@ -23,23 +24,40 @@ def chromium():
     executable = program("chromium")
     expect.set_options(timeout=PATIENCE * 1000 / 2)
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=executable, args=QUIET)
+        launched = playwright.chromium.launch(executable_path=executable, args=FLAGS)
         yield launched
         launched.close()
 
 
+def new_tab(browser, **options):
+    return browser.new_page(viewport=PROJECTOR, reduced_motion="reduce", **options)
+
+
 @contextmanager
-def visit(browser, url, *, tolerate=(), **options):
+def visit(page, url, *, tolerate=()):
     """The page, once it is live. An error in its console, a breach of its policy too, fails."""
     errors = []
-    with browser.new_context(**{"viewport": PROJECTOR, "reduced_motion": "reduce", **options}) as c:
-        page = c.new_page()
-        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
-        page.on("pageerror", lambda error: errors.append(error.stack))
+
+    def on_console(line):
+        # The inspector may ask about an object in the instant that it goes.
+        just_gone = "404" in line.text and re.search("/apis?/|/why", line.location["url"])
+        if line.type == "error" and not just_gone:
+            errors.append(line.text)
+
+    def on_crash(error):
+        errors.append(error.stack)
+
+    page.on("console", on_console)
+    page.on("pageerror", on_crash)
+    try:
         page.goto(url)
-        expect(button(page, "Step")).to_be_visible()
+        page.locator("#clock button").first.wait_for()
         yield page
-        assert [each for each in errors if not any(text in each for text in tolerate)] == []
+    finally:
+        page.remove_listener("console", on_console)
+        page.remove_listener("pageerror", on_crash)
+    unexpected = [each for each in errors if not any(text in each for text in tolerate)]
+    assert not unexpected, unexpected
 
 
 @pytest.fixture(scope="module")
@@ -50,9 +68,12 @@ def browser():
 
 @pytest.fixture
 def page(browser, cluster):
-    # The inspector may ask for an object in the instant that it goes.
-    with visit(browser, cluster.url, tolerate=["404 (Not Found)"]) as opened:
-        yield opened
+    # One tab serves every test, because a new one costs a process.
+    tab = browser.contexts[0].pages[0] if browser.contexts else new_tab(browser)
+    with visit(tab, cluster.url):
+        yield tab
+        tab.evaluate("localStorage.clear()")
+        tab.set_viewport_size(PROJECTOR)
 
 
 def button(within, name):
@@ -66,6 +87,10 @@ def panel(page, name):
 def pods(page, state=""):
     """The tree's Pods whose label, such as `Pod web, Running, 1/1 ready, ...`, matches."""
     return panel(page, "tree").get_by_role("button", name=re.compile(f"^Pod .*{state}"))
+
+
+def replicas(page):
+    return panel(page, "tree").get_by_title("replicas", exact=True)
 
 
 def fact(page, name):

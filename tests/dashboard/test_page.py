@@ -1,0 +1,214 @@
+"""The page as a client of the API: time, components, other people's text, and a lost server."""
+
+import os
+import re
+import signal
+
+from playwright.sync_api import expect
+
+from miniplane.models import Pod
+from miniplane.protocol import SCHEDULING_ANNOTATION
+from tests.dashboard.browser import button, fact, new_tab, panel, pods, replicas, slide, step, visit
+from tests.harness import deployment, example, pod
+
+MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
+
+
+def test_the_timeline_drags_the_cluster_back_and_forth(page, cluster):
+    cluster.create(example("checkout.yaml"))
+    cluster.step(3)
+    pods(page, "Running, 1.1").first.click()
+    uid = fact(page, "UID").inner_text()
+    cluster.scale("checkout", 0)
+    cluster.step(3)
+    expect(pods(page)).to_have_count(0)
+    entries = cluster.client.get("/miniplane/v1/history")["entries"]
+    timeline = page.get_by_label("Timeline")
+    expect(timeline).to_have_value(str(len(entries) - 1))
+
+    timeline.focus()
+    for _ in range(4):
+        page.keyboard.press("ArrowLeft")
+    expect(pods(page, "Running, 1.1")).to_have_count(2)
+    expect(replicas(page)).to_have_text("2")
+    assert uid in [each["metadata"]["uid"] for each in cluster.list("pods")]
+    expect(timeline).to_be_focused()
+
+    button(page, "Forward").click()
+    expect(replicas(page)).to_have_text("0")
+    slide(timeline, 1, 2)
+    expect(pods(page)).to_have_count(0)
+    assert cluster.list("pods") == []
+
+
+def test_turns_queues_and_switches(page, cluster):
+    cluster.create(example("checkout.yaml"))
+    expect(page.get_by_label("controllers", exact=True)).to_contain_text("queued")
+    page.get_by_label("Run scheduler").click()
+    expect(page.get_by_label("scheduler", exact=True)).to_contain_text("stopped")
+    button(page, "One turn").click()
+    expect(pods(page, "no node")).to_have_count(2)
+    step(page)
+    expect(page.get_by_role("alert")).to_contain_text("Skipped: scheduler (stopped)")
+
+    page.get_by_label("Run scheduler").click()
+    expect(page.get_by_label("scheduler", exact=True)).to_contain_text("2 queued")
+    button(page, "One turn").click()
+    expect(pods(page, "on worker-01")).to_have_count(2)
+
+    page.get_by_label("Speed").select_option("10")
+    button(page, "Run").click()
+    expect(pods(page, "Running, 1.1")).to_have_count(2)
+    button(page, "Pause").click()
+    expect(panel(page, "clock")).to_contain_text("paused")
+    assert cluster.command("pause")["speed"] == 10
+    cluster.command("speed", speed=1)
+
+
+def test_each_arrow_is_a_real_write_or_watch_event_and_touches_the_api_server(page, cluster):
+    cluster.create(pod("web"))
+    cluster.step()
+    writes = cluster.causes(events="false", last=80)
+    rows = page.locator(".exchange")
+    expect(rows.last).to_contain_text("worker-01 reported on Pod web")
+    expect(rows).to_have_count(len(writes))
+
+    lanes = ["you", "controllers", "scheduler", "api", "kubelet/worker-01", "kubelet/worker-02"]
+    for index, write in list(enumerate(writes))[-3:]:
+        ends = "all => all.map(({dataset}) => [+dataset.from, +dataset.to])"
+        arrows = rows.nth(index).locator(".arrow").evaluate_all(ends)
+        told = [("api", name) for name in write["told"] if name != "dashboard"]
+        assert told
+        wrote = ("you" if write["user"] else write["actor"], "api")
+        assert [(lanes[start], lanes[end]) for start, end in arrows] == [wrote, *told]
+
+
+def test_a_probe_is_made_to_fail_and_mended(page, cluster):
+    probe = {"httpGet": {"port": 80}, "periodSeconds": 1, "failureThreshold": 1}
+    cluster.create(pod("web", container={"readinessProbe": probe}))
+    cluster.create(pod("other", container={"readinessProbe": probe}))
+    cluster.step(4)
+    page.get_by_label("Which Pods to load").select_option("app=web")
+    switch = page.get_by_label("Fail the readiness probe")
+    switch.click()
+    expect(switch).to_be_checked()
+    cluster.step(2)
+    expect(pods(page, "web, Running, 0.1 ready, 0 restarts")).to_be_visible()
+    expect(pods(page, "other, Running, 1.1")).to_be_visible()
+    switch.click()
+    expect(switch).not_to_be_checked()
+    cluster.step(2)
+    expect(pods(page, "Running, 1.1")).to_have_count(2)
+
+
+def test_markup_stays_text(page, cluster):
+    hostile = pod("web", schedulerName="nobody")
+    hostile["metadata"]["annotations"] = {"note": MARKUP, SCHEDULING_ANNOTATION: '{"nodes": 1}'}
+    created = cluster.create(hostile)
+    about = {"kind": "Pod", "namespace": "default", "uid": created["metadata"]["uid"]}
+    event = {"involvedObject": {**about, "name": MARKUP}, "reason": MARKUP, "message": MARKUP}
+    cluster.create({"apiVersion": "v1", "kind": "Event", "metadata": {"name": "e"}, **event})
+    expect(panel(page, "events")).to_contain_text(MARKUP)
+
+    page.get_by_label("Manifest text").fill(f"apiVersion: v1\nkind: '{MARKUP}'\nmetadata: {{}}")
+    button(page, "Apply").click()
+    expect(page.get_by_label("Outcome")).to_contain_text(MARKUP)
+
+    pods(page).click()
+    page.get_by_text("YAML", exact=True).click()
+    expect(page.locator(".yaml")).to_contain_text(MARKUP)
+    expect(page.locator("main img")).to_have_count(0)
+
+
+def test_the_editor_points_at_the_line_and_never_loses_the_text(page, cluster):
+    editor = page.get_by_label("Manifest text")
+    original = editor.input_value()
+    mistaken = original.replace("replicas:", "replica:")
+    line = mistaken.splitlines().index("  replica: 2") + 1
+    editor.fill(mistaken)
+    button(page, "Apply").click()
+    button(page, f"Line {line}:").click()
+    assert editor.evaluate("e => e.value.slice(e.selectionStart, e.selectionEnd)") == "  replica: 2"
+    assert cluster.list("deployments") == []
+
+    page.reload()
+    expect(editor).to_have_value(mistaken)
+    page.get_by_label("Example or draft").select_option("checkout.yaml")
+    expect(editor).to_have_value(original)
+    editor.fill("# another draft")
+    page.get_by_label("Example or draft").select_option("my checkout.yaml")
+    expect(editor).to_have_value(mistaken)
+
+
+def test_focus_survives_changes_and_the_picture_fits_projector_and_phone(page, cluster):
+    cluster.create(example("checkout-six.yaml"))
+    cluster.step()
+    pods(page).first.focus()
+    page.keyboard.press("Enter")
+    cluster.step(2)
+    expect(pods(page, "Running, 1.1").first).to_be_focused()
+    page.get_by_text("Why", exact=True).click()
+    expect(page.locator(".chain")).to_contain_text(re.compile("created Deployment.*bound Pod"))
+
+    size = "[document.documentElement.scrollWidth, document.documentElement.scrollHeight]"
+    assert page.evaluate(size) == [1280, 720]
+    button(page, "Labs").click()
+    for name in ("labs", "tree", "nodes", "components", "load"):
+        expect(panel(page, name)).to_be_in_viewport(ratio=1)
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert page.evaluate(size)[0] == 360
+
+
+def test_many_pods_are_grouped(page, cluster):
+    cluster.create(deployment("web", 40, pod_spec={"schedulerName": "nobody"}))
+    cluster.step()
+    panel(page, "tree").get_by_role("button", name="40 Pods Pending").click()
+    expect(pods(page)).to_have_count(30)
+    button(panel(page, "tree"), "Show more (10 left)").click()
+    expect(pods(page)).to_have_count(40)
+
+
+def test_the_page_adds_up_requests_as_the_scheduler_does(page, cluster):
+    def asks(name, cpu, memory, **more):
+        requests = {"cpu": cpu, "memory": memory}
+        return {"name": name, "image": "nginx", "resources": {"requests": requests}, **more}
+
+    sidecar = asks("sidecar", "0.07", "1e6", restartPolicy="Always")
+    app = asks("app", "1100u", "1.5Mi")
+    specs = [
+        {"containers": [app, asks("more", "1", "129M")]},
+        {"containers": [app], "initContainers": [sidecar, asks("init", "1.1", "1k")]},
+        {"containers": [app], "resources": {"requests": {"cpu": "2"}}},
+    ]
+    for number, spec in enumerate(specs):
+        stored = cluster.create(pod(f"pod-{number}", **spec))
+        script = "async pod => (await import('/dashboard/static/resources.js')).reservationOf(pod)"
+        assert page.evaluate(script, stored) == dict(Pod.model_validate(stored).spec.requests())
+
+
+def test_a_class_follows_read_only_and_the_page_outlives_the_api_server(browser, up):
+    own = up("--paused", "--share", "--nodes", 1)
+    own.create(pod("before"))
+    own.wait_for_output("read-only")
+    ports = set(re.findall(r"http://\S+:(\d+)", "".join(own.output))) - {own.url.split(":")[-1]}
+    outage = ["net::ERR_", "WebSocket connection"]
+    with new_tab(browser) as page, visit(page, f"http://127.0.0.1:{ports.pop()}", tolerate=outage):
+        expect(page.get_by_role("status")).to_have_text("Following, read-only")
+        pods(page, "before").click()
+        for name in ("Delete", "Run", "Step", "Rewind", "Reset", "Apply"):
+            control = page.get_by_role("button", name=name, exact=True, include_hidden=True)
+            expect(control).to_be_disabled()
+        expect(page.locator("input:enabled")).to_have_count(0)
+
+        # While `up` is frozen it cannot restart the API server, so the outage lasts until seen.
+        server = own.components()["apiserver"]["pid"]
+        own.process.send_signal(signal.SIGSTOP)
+        try:
+            os.kill(server, signal.SIGKILL)
+            expect(page.get_by_role("status")).to_contain_text("Disconnected")
+        finally:
+            own.process.send_signal(signal.SIGCONT)
+        expect(page.get_by_role("status")).to_have_text("Following, read-only")
+        own.create(pod("after"))
+        expect(pods(page, "after")).to_be_visible()
+        expect(pods(page)).to_have_count(1)

@@ -17,7 +17,7 @@ from miniplane.protocol import TABLE
 from miniplane.terminal import printable
 from tests.harness import Cluster, path
 
-STEPS = 15
+STEPS = 20
 TARGET = 0.9
 
 

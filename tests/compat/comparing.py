@@ -2,16 +2,16 @@
 
 # Each server makes these up for itself, so only their presence is compared.
 _OWN = {"uid", "resourceVersion", "creationTimestamp", "deletionTimestamp", "lastTransitionTime"}
-_OWN |= {"namespace"}
-# Server-side apply's records, and what a real server's admission plugins add to each Pod.
+# Each test has a namespace of its own on each server, and the default toleration is didactic.
+_OWN |= {"namespace", "tolerationSeconds"}
+# Server-side apply's records, and what a real server's Priority admission adds to each Pod.
 _THEIRS_ALONE = {"managedFields", "priority", "preemptionPolicy"}
-_ADMITTED_TOLERATION = 300
 
 
 def comparable(value):
     """Null, an empty list and an absent field all mean the same to a client."""
     if isinstance(value, list):
-        return [comparable(each) for each in value if not _admitted(each)]
+        return [comparable(each) for each in value]
     if not isinstance(value, dict):
         return value
     fields = {
@@ -20,10 +20,6 @@ def comparable(value):
         if name not in _THEIRS_ALONE
     }
     return {name: each for name, each in fields.items() if each not in (None, [])}
-
-
-def _admitted(item):
-    return isinstance(item, dict) and item.get("tolerationSeconds") == _ADMITTED_TOLERATION
 
 
 def outcome(answer):

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import termios
 from contextlib import suppress
 
 from tests.compat.following import following, killed_in_the_end
@@ -116,7 +117,7 @@ def test_k9s_lists_and_describes_pods(cluster, tmp_path):
     cluster.step(3)
     (tmp_path / "config.yaml").write_text("k9s:\n  skipLatestRevCheck: true\n")
     folders = dict.fromkeys(["HOME", "K9S_CONFIG_DIR", "K9S_LOGS_DIR"], str(tmp_path))
-    environment = {**ENVIRONMENT, **folders, "TERM": "xterm", "COLUMNS": "200", "LINES": "60"}
+    environment = {**ENVIRONMENT, **folders, "TERM": "xterm"}
     command = [
         program("k9s"),
         f"--kubeconfig={cluster.kubeconfig}",
@@ -124,6 +125,7 @@ def test_k9s_lists_and_describes_pods(cluster, tmp_path):
         "--command=pods",
     ]
     screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (60, 200))
     k9s = subprocess.Popen(
         command, env=environment, preexec_fn=lambda: os.login_tty(terminal), pass_fds=[terminal]
     )

@@ -102,7 +102,7 @@ json_patches = st.lists(
         {"op": "add", "path": "/metadata/labels/size", "value": "y"},
         {"op": "remove", "path": "/metadata/labels/tier"},
         {"op": "test", "path": "/metadata/labels/tier", "value": "x"},
-        {"op": "copy", "from": "/metadata/labels", "path": "/metadata/annotations"},
+        {"op": "copy", "from": "/metadata/name", "path": "/metadata/labels/size"},
         {"op": "add", "path": "/metadata/finalizers/-", "value": "example.com/z"},
         {"op": "remove", "path": "/metadata/finalizers/0"},
     ),
@@ -217,22 +217,25 @@ class Player:
             events = list(takewhile(lambda e: e["object"]["metadata"]["name"] != "end", watch))
         versions = [version(each["object"]) for each in events]
         assert versions == sorted(set(versions))
-        return without_repeats(comparable(events))
+        return essential(comparable(events))
 
 
-def without_repeats(events):
-    """A real server also makes a version when only its managedFields change."""
+def essential(events):
+    """Leaves out the two differences in watch events that docs/differences.md lists."""
     latest = {}
     for event in events:
-        name = event["object"]["metadata"]["name"]
-        if event["type"] != "MODIFIED" or event["object"] != latest.get(name):
+        body, metadata = event["object"], event["object"]["metadata"]
+        going = metadata.get("deletionGracePeriodSeconds") == 0 and "finalizers" not in metadata
+        if event["type"] == "DELETED" and body["kind"] == "Pod":
+            yield {"type": "DELETED", "name": metadata["name"]}
+        elif event["type"] != "MODIFIED" or not (going or body == latest.get(metadata["name"])):
             yield event
-        latest[name] = event["object"]
+        latest[metadata["name"]] = body
 
 
 @settings(max_examples=EXAMPLES)
 @given(st.one_of([requests_for(plural) for plural in MAKE]))
-def test_both_servers_answer_alike(shared_cluster, real, sequence):
+def test_both_servers_answer_random_requests_alike(shared_cluster, real, sequence):
     plural, requests = sequence
     shared_cluster.command("reset")
     with closing(Wire(shared_cluster)) as our_wire, closing(Wire(real)) as their_wire:

@@ -6,7 +6,7 @@ from apiserver.admission import Admitted, admit, admit_status
 from apiserver.cluster import Cluster
 from apiserver.deletion import finish_if_free, make_room_for_event
 from apiserver.errors import Problem
-from apiserver.kinds import DEPLOYMENTS, EVENTS, KINDS, NAMESPACES, POD_REPORTS, Kind
+from apiserver.kinds import DEPLOYMENTS, EVENTS, KINDS, NAMESPACES, POD_REPORTS, PODS, Kind
 from apiserver.names import generated_name, uid_for
 from apiserver.simulation.causes import Cause
 from miniplane.protocol import Json
@@ -29,6 +29,8 @@ def create(cluster: Cluster, kind: Kind, namespace: str, body: Json, cause: Caus
     require_own_node(cause.actor, kind, obj)
     if cluster.store.get(kind.key(obj)):
         raise errors.already_exists(kind, meta["name"])
+    if kind is POD_REPORTS:  # it is removed with its Pod, so it must not come after that
+        cluster.find(PODS, namespace, meta["name"])
     meta["creationTimestamp"] = cluster.timestamp
     if kind.has_generation:
         meta["generation"] = 1

@@ -1,7 +1,9 @@
 """One component in the foreground. `up` and compose run these same commands."""
 
+import gc
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,7 +15,6 @@ import click
 import miniplane
 from cli import context, options
 from miniplane.connection import default_folder
-from miniplane.logs import configure_logs
 
 
 def _follow_up(ctx: click.Context, _option: click.Parameter, started_by_up: bool) -> None:
@@ -148,6 +149,11 @@ def _begin(name: str, log_format: str) -> None:
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
     with suppress(OSError):  # the short name in `ps` and `top`, on Linux
         Path("/proc/self/comm").write_text(name)
+    # For a quick start. Imports make no garbage, and `run_until_signalled` turns this back on.
+    gc.disable()
+    sys.modules["rich"] = None  # type: ignore[assignment]  # structlog would import it, unused
+    from miniplane.logs import configure_logs
+
     configure_logs(log_format)
 
 

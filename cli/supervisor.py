@@ -21,6 +21,8 @@ from miniplane.errors import SetupError
 # Real seconds.
 _RESTART_DELAY = 0.5
 _PATIENCE = 1
+# Children speak plain HTTP, so they need not spend a tenth of their start reading certificates.
+_FOR_CHILDREN = {"PYTHONIOENCODING": "utf-8", "SSL_CERT_FILE": os.devnull}
 
 
 @dataclass
@@ -60,7 +62,7 @@ class Supervisor:
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
-            env={"MINIPLANE_LOG_LEVEL": "warning", **os.environ, "PYTHONIOENCODING": "utf-8"},
+            env={"MINIPLANE_LOG_LEVEL": "warning", **os.environ, **_FOR_CHILDREN},
             start_new_session=True,  # Ctrl-C is for us alone
         )
         threading.Thread(target=self._watch, args=(child, process), daemon=True).start()

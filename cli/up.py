@@ -1,5 +1,6 @@
 """`miniplane up`: starts each component as a process, and tells what they do."""
 
+import json
 import os
 import shlex
 import threading
@@ -27,7 +28,7 @@ from cli.supervisor import Child, Supervisor
 from miniplane.blocking import BlockingClient
 from miniplane.connection import Connection, default_folder, kubeconfig_for
 from miniplane.errors import ApiError, Unreachable
-from miniplane.protocol import ROUTES
+from miniplane.protocol import GROUP, resource_path
 
 # Real seconds.
 _SLOW_START = 30
@@ -166,17 +167,27 @@ def _run(children: list[Child], place: _Place, console: Console) -> None:
 
 def _wait_until_ready(api: BlockingClient, names: list[str], console: Console) -> tuple[int, bool]:
     """Where the log of causes stands once all work, and whether the cluster is paused."""
-    missing, overdue = names, time.monotonic() + _SLOW_START
+    states: dict[str, str] = {}
+    overdue = time.monotonic() + _SLOW_START
+    path, query = (
+        resource_path(f"{GROUP}/v1", "components", None),
+        {"watch": 1, "timeoutSeconds": 5},
+    )
+
+    def missing() -> list[str]:
+        return [name for name in names if states.get(name) not in ("running", "stopped")]
+
     while True:
         with suppress(Unreachable, ApiError):
-            states = {each["name"]: each["state"] for each in api.get(f"{ROUTES}/components")}
-            missing = [name for name in names if states.get(name) not in ("running", "stopped")]
-            if not missing:
-                return story.latest_version(api), context.is_paused(api)
+            for line in api.lines(path, query):
+                component = json.loads(line)["object"]
+                states[component.get("component")] = component.get("state")
+                if not missing():
+                    return story.latest_version(api), context.is_paused(api)
         if time.monotonic() > overdue:
-            console.notice(f"still waiting for {', '.join(missing)}")
+            console.notice(f"still waiting for {', '.join(missing())}")
             overdue += _SLOW_START
-        time.sleep(0.02)
+        time.sleep(0.05)  # the API server is not listening yet
 
 
 def _banner(console: Console, place: _Place, pids: dict[str, int], paused: bool) -> None:

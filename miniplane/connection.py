@@ -6,12 +6,9 @@
 import base64
 import os
 import ssl
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
-
-import yaml
 
 from miniplane.errors import SetupError
 from miniplane.protocol import Json
@@ -51,8 +48,10 @@ def find_cluster(server: str | None = None, kubeconfig: str | Path | None = None
             f"no cluster is running (there is no {path}): start one with `miniplane up`,"
             " or name one with --server or --kubeconfig"
         )
+    import yaml  # here, so that a component that is given a URL starts without it
+
     try:
-        return _read_kubeconfig(path)
+        return _connection_in(yaml.safe_load(path.read_bytes()), path.parent)
     except (OSError, ValueError, LookupError, TypeError, AttributeError, yaml.YAMLError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
         raise SetupError(f"{path} is not a usable kubeconfig: {cause}") from error
@@ -71,9 +70,7 @@ def kubeconfig_for(server: str) -> Json:
     }
 
 
-def _read_kubeconfig(path: Path) -> Connection:
-    config = yaml.safe_load(path.read_bytes())
-
+def _connection_in(config: Json, folder: Path) -> Connection:
     def entry(section: str, name: str) -> Json:
         return {each["name"]: each[section] or {} for each in config[f"{section}s"]}[name]
 
@@ -84,16 +81,18 @@ def _read_kubeconfig(path: Path) -> Connection:
         raise ValueError("credential plugins are never run; use a token or a client certificate")
     token = user.get("token")
     if "tokenFile" in user:
-        token = (path.parent / user["tokenFile"]).read_text().strip()
+        token = (folder / user["tokenFile"]).read_text().strip()
     server = cluster["server"].rstrip("/")
     return Connection(
         server,
         {"Authorization": f"Bearer {token}"} if token else {},
-        _tls({**cluster, **user}, path.parent) if server.startswith("https:") else None,
+        _tls({**cluster, **user}, folder) if server.startswith("https:") else None,
     )
 
 
 def _tls(settings: Json, folder: Path) -> ssl.SSLContext:
+    import tempfile
+
     # The ssl module loads a client's certificate from files only.
     with tempfile.TemporaryDirectory() as scratch:
 

@@ -14,6 +14,7 @@ def run_until_signalled(main: Coroutine[Any, Any, None]) -> None:
     # cost of a Pod the same in a large cluster.
     gc.freeze()
     gc.set_threshold(20_000, 20, 100)
+    gc.enable()
 
     async def cancellable() -> None:
         task, loop = asyncio.current_task(), asyncio.get_running_loop()

@@ -120,6 +120,8 @@ def report(folder: str | None, student: str | None, output: str | None) -> None:
     problems: list[str] = []
     if folder and student:
         raise click.UsageError("--student is for an export, and FOLDER for a merge: give one")
+    if not folder and output and output.lower().endswith(".csv"):
+        raise click.UsageError("an export is JSON; for a CSV, name a FOLDER of exports")
     if folder:
         text, problems = _merged(Path(folder))
         # Without this mark, Excel takes UTF-8 for a legacy encoding and garbles names.

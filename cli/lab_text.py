@@ -44,16 +44,17 @@ def started(view: Json) -> None:
         )
         say()
     # Someone who starts again wants the tasks, even if they once passed.
-    lesson({**view, "explanation": "", "state": "started"})
+    lesson({**view, "explanation": ""})
 
 
 def lesson(view: Json) -> None:
     say(bold(view["title"]), dim(f"  ({view['part']})"))
     say()
     _prose(view["intro"])
-    if view["files"]:
+    if view["files"] and view["state"] != "new":
         say()
-        _prose(f"Files: {', '.join(view['files'])}. `miniplane lab file NAME` prints one.")
+        names = ", ".join(view["files"])
+        _prose(f"Files: {names}. To print one: `miniplane lab file {next(iter(view['files']))}`.")
     say()
     if view["state"] == "new":
         _prose(f"To begin: `miniplane lab start {view['name']}`.")
@@ -63,10 +64,11 @@ def lesson(view: Json) -> None:
         for answer in view["answers"]:
             _marked(answer)
         _total(view)
-    elif view["state"] == "passed":
-        _debrief(view)
     else:
         _tasks(view)
+        if view["explanation"]:
+            say()
+            _debrief(view)
 
 
 def answered(view: Json) -> None:

@@ -64,8 +64,8 @@ class Performer:
             case "step":
                 client.command("step", count=action.step)
             case _:
-                name = action.stop or action.start
-                client.send("POST", f"{ROUTES}/{action.form}", {"name": name}, why=action.why)
+                which = {"name": action.stop or action.start}
+                client.send("POST", f"{ROUTES}/{action.form}", which, why=action.why)
 
     def _manifests(self, given: str | Json) -> list[Document]:
         if isinstance(given, dict):

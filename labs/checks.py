@@ -94,6 +94,8 @@ def _saw(check: Check, found: int, candidates: int) -> str:
         return f"The log has {found} such write{'s' * (found > 1)} since the lab began. {wanted}"
     if not candidates:
         return f"There is no {check.objects}."
+    if not found:
+        return "That is not so." if candidates == 1 else "That is so for none of these."
     return f"That is so for {found} of {candidates}. {wanted}"
 
 
@@ -104,12 +106,21 @@ def _table(check: Check, items: list[Fields], holds: bool) -> Json:
         name = [] if Target.parse(check.objects or "").kind.kind == "Event" else ["metadata.name"]
         paths = [*name, *([] if holds and check.show else check.where), *check.show]
     paths = list(dict.fromkeys(paths))
-    rows = [[",".join(item.get(path, ["-"])) for path in paths] for item in items[:_MOST_ROWS]]
+    rows = [[_cell(item, path) for path in paths] for item in items[:_MOST_ROWS]]
     columns = [_heading(path) for path in paths]
     return {"columns": columns, "rows": rows, "omitted": len(items) - len(rows)}
 
 
 def _heading(path: str) -> str:
-    """LIMITS.MEMORY for `spec.containers.resources.limits.memory`."""
-    steps = [step for step in path.split(".")[:-1] if step not in ("metadata", "spec", "status")]
-    return ".".join([*steps[-1:], path.rpartition(".")[2]]).upper()
+    """Enough to tell the columns apart: TO.REPLICAS, LIMITS.MEMORY, RESTARTCOUNT."""
+    *steps, last = path.split(".")
+    if steps and steps[0] in ("from", "to"):
+        return f"{steps[0]}.{last}".upper()
+    telling = [step for step in steps if step not in ("metadata", "spec", "status")]
+    parent = [step for step in telling[-1:] if not step.startswith("container")]
+    return ".".join([*parent, last]).upper()
+
+
+def _cell(item: Fields, path: str) -> str:
+    text = ", ".join(item.get(path, ["-"]))
+    return f"you ({text})" if path == "actor" and fields.meets(item, {"user": True}) else text

@@ -166,7 +166,7 @@ class Question(Part):
     order: Choices | None = None
     match: Annotated[dict[Text, Text], Field(min_length=2, max_length=12)] | None = None
     others: Annotated[list[Text], Field(max_length=12)] = []
-    number: Annotated[float, Field(allow_inf_nan=False)] | None = None
+    number: Annotated[float, Field(gt=-1e15, lt=1e15)] | None = None
     points: Annotated[int, Field(ge=1, le=100)] = 1
     explanation: str = ""
     case: Case | None = None

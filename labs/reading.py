@@ -1,5 +1,6 @@
 """Reads lab files, and names the line of each mistake in one."""
 
+import json
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
@@ -37,7 +38,8 @@ def read_lab(data: bytes, source: str) -> LabFile:
     if not isinstance(document.body, dict) or "version" not in document.body:
         raise SetupError(_at(document, "", "this is not a lab, which starts with `version: 1`"))
     if document.body["version"] != format.VERSION:
-        message = f"this miniplane reads labs of version 1, not {document.body['version']!r}"
+        found = json.dumps(document.body["version"])
+        message = f"this miniplane reads labs of version 1 (a number), not {found}"
         raise SetupError(_at(document, "version", message))
     try:
         return LabFile(Lab.model_validate(document.body), document)

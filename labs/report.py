@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
@@ -11,6 +12,7 @@ from miniplane.errors import SetupError
 from miniplane.terminal import printable
 
 MAX_BYTES = 1 << 20
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Result(Stored):
@@ -47,7 +49,7 @@ def merge(files: Iterable[Path]) -> tuple[str, list[str]]:
         except SetupError as error:
             problems.append(f"{error}; left out")
     table = io.StringIO()
-    writer = csv.writer(table)
+    writer = csv.writer(table, lineterminator="\n")
     writer.writerow(["student", "file", "exported", "lab", *list(Result.model_fields)[1:]])
     first_file: dict[str, Path] = {}
     for path, report in sorted(reports.items(), key=lambda item: item[1].student.casefold()):
@@ -73,5 +75,6 @@ def _inert(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
     # Some spreadsheets split at a semicolon, which would start a new cell.
-    text = printable(" ".join(cell.replace(";", ",").split()))
+    line = " ".join(cell.replace(";", ",").split())
+    text = _CONTROLS.sub(lambda control: printable(control[0]), line)
     return f"'{text}" if text.startswith(("=", "+", "-", "@", "\uff1d", "\uff0b")) else text

@@ -89,10 +89,9 @@ def _require_default_nodes(client: BlockingClient) -> None:
 
 def _require_first_fit(client: BlockingClient) -> None:
     for pod in Target.parse("pod").fetch(client):
-        table = pod["metadata"].get("annotations", {}).get(SCHEDULING_ANNOTATION)
-        by_default = pod["spec"]["schedulerName"] == "default-scheduler"
-        if by_default and table and (policy := json.loads(table)["policy"]) != "first-fit":
-            raise _needs_default(f"this one's scheduler uses {policy}")
+        table = pod["metadata"].get("annotations", {}).get(SCHEDULING_ANNOTATION, "")
+        if pod["spec"]["schedulerName"] == "default-scheduler" and '"least-allocated"' in table:
+            raise _needs_default("this one's scheduler uses least-allocated")
 
 
 def _needs_default(difference: str) -> SetupError:

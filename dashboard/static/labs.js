@@ -112,10 +112,11 @@ function lesson(lab) {
     state.notice?.verb === "start" && !lab.checkpoint && h("p.lab-started.note",
       "The cluster now holds this lab and nothing else; one step back on the timeline undoes that. ",
       "The clock is paused: Step moves it one second, and Run lets it go."),
-    lab.answers.map((answer, index) => answered(answer, index === lab.answers.length - 1)),
+    (lab.checkpoint || lab.state !== "passed") && answers(lab),
     lab.question && question(lab),
     lab.tasks.length > 0 && tasks(lab),
     lab.checkpoint && lab.points !== null && total(lab),
+    !lab.checkpoint && lab.state === "passed" && answers(lab),
     lab.explanation && debrief(lab),
     footer(lab, started),
   ];
@@ -176,6 +177,10 @@ function inputs({ form, choices, items }) {
   ];
 }
 
+function answers(lab) {
+  return lab.answers.map((answer, index) => answered(answer, index === lab.answers.length - 1));
+}
+
 function answered({ ask, given, late, marks }, latest) {
   const right = marks && marks.points === marks.out_of;
   const verdict = right ? "✓ Right" : marks?.points ? "◐ Partly right" : "✗ Not so";
@@ -194,6 +199,7 @@ function tasks(lab) {
   const done = (number) => passed || number < (failure ?? hinted)?.task;
   return [
     heading("h3", "lab-tasks", "Tasks"),
+    h("p.small-print", "Use this page’s controls, or type the commands in a terminal. Either counts."),
     lab.tasks.map((task, index) =>
       h("section.lab-task.stack.tight", { key: index },
         h(`h4${done(index + 1) ? ".lab-passed" : ""}`, `Task ${index + 1}`, done(index + 1) && " ✓ done"),
@@ -215,7 +221,7 @@ function tasks(lab) {
     lab.solution.length > 0 && h("section.lab-solution.stack.tight", { tabindex: -1 },
       h("h4", "One way through, from the start"),
       h("ol", lab.solution.map((step) => h("li", inline(step))))),
-    passed && heading("h3", "lab-outcome.note.good", `✓ Passed. You predicted ${lab.points} of ${lab.out_of} rightly.`),
+    passed && heading("h3", "lab-outcome.note.good", "✓ Passed"),
   ];
 }
 
@@ -236,12 +242,11 @@ function debrief(lab) {
     lab.evidence.map((each) => h("div.lab-card.stack.tight", h("strong", inline(`From your cluster: ${each.that}`)), table(each))));
 }
 
+/** The panel is too narrow for columns, so each row is its name, and under it the rest. */
 function table({ columns, rows, omitted }) {
+  const cell = (text, index) => columns[index] !== "NAME" && h("span", h("span.muted", `${columns[index].toLowerCase()} `), text);
   return [
-    rows.length > 0 && h("div.lab-table", { tabindex: 0 },
-      h("table",
-        h("thead", h("tr", columns.map((column) => h("th", column)))),
-        h("tbody", rows.map((row) => h("tr", row.map((cell) => h("td", cell))))))),
+    h("ul.lab-rows.bare", rows.map((row) => h("li", h("strong", row[columns.indexOf("NAME")]), row.map(cell)))),
     omitted > 0 && h("p.small-print", `and ${omitted} more`),
   ];
 }

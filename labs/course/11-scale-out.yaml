@@ -36,7 +36,7 @@ files:
 
 setup:
   - apply: checkout.yaml
-  - step: 3
+  - step: 4
 
 questions:
   - ask: You scale `checkout` to 6 replicas. Where do the six Pods end up?

@@ -34,7 +34,7 @@ files:
 
 setup:
   - apply: checkout.yaml
-  - step: 3
+  - step: 4
 
 questions:
   - ask: The container is OOM-killed, and later runs again. Does the Pod have a new UID by then?

@@ -46,7 +46,7 @@ files:
 setup:
   - apply: checkout.yaml
   - apply: solo.yaml
-  - step: 3
+  - step: 4
 
 questions:
   - ask: You delete both Pods, and wait. What becomes of each?

@@ -47,7 +47,7 @@ files:
 
 setup:
   - apply: checkout.yaml
-  - step: 2
+  - step: 3
   - apply: next.yaml
   - step: 1
 

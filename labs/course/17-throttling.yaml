@@ -55,7 +55,7 @@ files:
 setup:
   - apply: cruncher.yaml
   - apply: hoarder.yaml
-  - step: 3
+  - step: 4
 
 questions:
   - ask: Each tries to use half as much again as its limit. What happens?

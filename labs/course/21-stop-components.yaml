@@ -22,7 +22,7 @@ setup:
           spec:
             containers:
               - {name: web, image: "nginx:1.27", resources: {requests: {cpu: 500m}}}
-  - step: 3
+  - step: 4
 
 questions:
   - ask: You stop one component, and then scale `checkout` up by one. How far does it get?

@@ -21,7 +21,7 @@ setup:
           spec:
             containers:
               - {name: web, image: "nginx:1.27"}
-  - step: 3
+  - step: 4
   - stop: controllers
 
 questions:

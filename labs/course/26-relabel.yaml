@@ -22,7 +22,7 @@ setup:
           spec:
             containers:
               - {name: web, image: "nginx:1.27"}
-  - step: 3
+  - step: 4
 
 questions:
   - ask: You change one Pod's label to `app=suspect`. How many Pods are there a few steps later?

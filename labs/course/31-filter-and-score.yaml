@@ -84,7 +84,7 @@ tasks:
       Add a Pod named `second`, with a CPU request such that exactly one node passes the filter.
       If you miss, take it back with `miniplane rewind`.
     checks:
-      - that: second requests more CPU than any node has free, but one
+      - that: only one node has as much CPU free as second requests
         objects: pod/second
         where: {spec.containers.resources.requests.cpu: {atLeast: 6001m, atMost: 12}}
       - that: the scheduler bound it to that node

@@ -48,7 +48,7 @@ files:
 
 setup:
   - apply: web.yaml
-  - step: 3
+  - step: 4
 
 questions:
   - ask: The four Pods of `web` are placed first, and `wide` comes after them. When does it fit?

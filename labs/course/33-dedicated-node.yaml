@@ -48,7 +48,7 @@ setup:
   - step: 1
   - {patch: node/worker-01, with: {spec: {unschedulable: false}}}
   - apply: payments.yaml
-  - step: 3
+  - step: 4
 
 questions:
   - ask: You give worker-02 a `NoSchedule` taint. What happens to the Pods of `web` that are there?

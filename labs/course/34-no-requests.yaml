@@ -47,7 +47,7 @@ setup:
           spec:
             containers:
               - {name: web, image: "nginx:1.27", resources: {requests: {cpu: 2000m}}}
-  - step: 3
+  - step: 4
 
 questions:
   - ask: You apply both. Which of them get a node?

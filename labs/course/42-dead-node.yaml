@@ -22,7 +22,7 @@ setup:
           spec:
             containers:
               - {name: web, image: "nginx:1.27"}
-  - step: 3
+  - step: 4
 
 questions:
   - ask: worker-01 goes silent. What is the STATUS of its Pods at each of these times?

@@ -109,7 +109,7 @@ explanation: |
   Only the last fault produced an error. The first two showed as silence, and silence means that
   the component whose turn it is has not looked.
 evidence:
-  - that: your repairs
+  - that: your repair of the Deployment
     writes: deployment/shop
     where: {user: true}
     show: [from.spec.template.spec.schedulerName, to.spec.template.spec.schedulerName]

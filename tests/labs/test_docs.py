@@ -8,7 +8,6 @@ from cli.main import main
 from labs.reading import course
 from miniplane.manifests import read_manifests
 from tests.harness import EXAMPLES, ROOT, path
-from tests.real_cluster import real  # noqa: F401
 
 
 def commands(page):
@@ -57,7 +56,7 @@ def test_the_teaching_guide(terminal, cluster):
     assert set(re.findall("`(.*?)`", plan)) <= course().keys()
 
 
-def test_a_real_api_server_accepts_the_labs_manifests(real):  # noqa: F811
+def test_a_real_api_server_accepts_the_labs_manifests(real):
     files = [each for file in course().values() for each in file.lab.files.items()]
     manifests = [text for name, text in files if name.endswith(".yaml")]
     assert manifests
@@ -68,7 +67,7 @@ def test_a_real_api_server_accepts_the_labs_manifests(real):  # noqa: F811
             assert not real.client.send("POST", collection, document.body, query=query).warnings
 
 
-def test_the_page_for_a_real_cluster(terminal, real):  # noqa: F811
+def test_the_page_for_a_real_cluster(terminal, real):
     real.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "labs"}})
     terminal.kubectl = lambda *words, stdin: real.kubectl("--namespace=labs", *words, stdin=stdin)
     for line in commands("docs/labs-on-a-real-cluster.md"):

@@ -27,7 +27,8 @@ def test_a_lab_from_prediction_to_pass_with_clicks_alone(terminal, page, tmp_pat
             button(page, "Apply").click()
         step(page, steps)
     button(panel, "Check").click()
-    expect(panel).to_contain_text("Passed. You predicted 0 of 1")
+    expect(panel).to_contain_text("✓ Passed")
+    expect(panel).to_contain_text("✗ Not so. You said:")
     expect(panel).to_contain_text("0/2 nodes are available")
     assert "[x] too-big" in terminal.lab("list")
 

@@ -45,6 +45,7 @@ def test_exports_merge_into_a_row_for_each_student_and_lab(terminal, folder):
         ("=1+1", "'=1+1"),
         ("\t@SUM(A1)", "'@SUM(A1)"),
         ("-2", "'-2"),
+        ("Ali\u200creza", "Ali\u200creza"),
         ("x;=1+1", "x,=1+1"),
         ('"Al",\r\n=1', '"Al", =1'),
         ("\x1b[2J", "\\x1b[2J"),
@@ -54,6 +55,10 @@ def test_a_name_stays_text_in_a_spreadsheet(terminal, folder, name, cell):
     hand_in(folder / "+1.json", student=name)
     terminal.lab("report", folder, "-o", "class.csv")
     assert {(row["student"], row["file"]) for row in merged()} == {(cell, "'+1.json")}
+
+
+def test_an_export_is_not_written_as_a_csv(terminal):
+    assert "an export is JSON" in terminal.lab("report", "-o", "mine.csv", status=2)
 
 
 def test_bad_files_are_named_and_the_rest_are_merged(terminal, folder):

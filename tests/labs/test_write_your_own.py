@@ -11,7 +11,7 @@ import pytest
 from labs.reading import course
 from miniplane.runner import serve
 from tests.harness import EXAMPLES, path, pod
-from tests.real_cluster import plain_node, real  # noqa: F401
+from tests.real_cluster import plain_node
 
 PROGRAMS = {"own-scheduler": "my_scheduler.py", "own-controller": "my_controller.py"}
 
@@ -94,7 +94,7 @@ def test_the_code_in_the_hints_is_the_examples(name):
     assert code and all(line in example for line in code)
 
 
-def test_both_work_against_a_real_api_server(real):  # noqa: F811
+def test_both_work_against_a_real_api_server(real):
     def agents(pods):
         return {each["metadata"]["uid"] for each in pods if each["metadata"]["name"] == agent}
 

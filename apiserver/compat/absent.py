@@ -30,6 +30,10 @@ class Absent(NamedTuple):
             return name[:-1] + "ies"
         return name + "es" if name.endswith("ss") else name.removesuffix("s") + "s"
 
+    @property
+    def refusal(self) -> str:
+        return f"{self.kind} is not simulated by miniplane: `kubectl api-resources` lists what is"
+
 
 ABSENT = {
     "v1": [
@@ -101,11 +105,10 @@ async def _refuse_subresource(request: web.Request) -> web.Response:
 
 async def _serve(cluster: Cluster, api_version: str, request: web.Request) -> web.StreamResponse:
     kind = next(each for each in ABSENT[api_version] if each.plural == request.match_info["plural"])
-    message = f"{kind.kind} is not simulated by miniplane: `kubectl api-resources` lists what is"
     if request.method != "GET":
-        raise ApiError(405, "MethodNotAllowed", message)
+        raise ApiError(405, "MethodNotAllowed", kind.refusal)
     if not kind.empty or request.match_info["rest"].strip("/"):
-        raise ApiError(404, "NotFound", message)
+        raise ApiError(404, "NotFound", kind.refusal)
     heading = {"kind": kind.kind, "apiVersion": api_version}
     if flag(request, "watch"):
         return await _silent_watch(cluster, request, heading)
@@ -113,7 +116,7 @@ async def _serve(cluster: Cluster, api_version: str, request: web.Request) -> we
     if "as=Table" in request.headers.get("Accept", ""):
         # A person is asking, and "No resources found" alone would suggest that there could be.
         table = to_table(kind.kind, [], now=cluster.now, version=version, include="")
-        return reply(table, warnings=[message])
+        return reply(table, warnings=[kind.refusal])
     metadata = {"resourceVersion": version}
     return reply({**heading, "kind": f"{kind.kind}List", "metadata": metadata, "items": []})
 

@@ -11,13 +11,19 @@ from typing import Annotated, Any, Union, get_args, get_origin
 from aiohttp import web
 from pydantic import PlainSerializer
 
+from apiserver import errors
+from apiserver.compat.absent import ABSENT, Absent
 from apiserver.compat.fields import Field, fields_of, models_under
 from apiserver.kinds import KINDS, Kind
 from apiserver.wire import reply
-from miniplane.errors import ApiError
 from miniplane.models import Model, Resource
 from miniplane.protocol import Json, resource_path
 
+_ROOTS = {
+    f"{'apis' if '/' in api_version else 'api'}/{api_version}": api_version
+    for api_version in (*(kind.api_version for kind in KINDS), *ABSENT)
+}
+_KIND = "x-kubernetes-group-version-kind"
 _SCALARS = {str: "string", int: "integer", bool: "boolean", float: "number"}
 _CLASSES = {
     "simulated": "Simulated.",
@@ -39,46 +45,49 @@ async def _no_v2(request: web.Request) -> web.Response:
 
 
 async def _index(request: web.Request) -> web.Response:
-    roots = dict.fromkeys(map(_root, KINDS))
-    return reply({"paths": {root: {"serverRelativeURL": f"/openapi/v3/{root}"} for root in roots}})
+    return reply({"paths": {root: {"serverRelativeURL": f"/openapi/v3/{root}"} for root in _ROOTS}})
 
 
 async def _group_version(request: web.Request) -> web.Response:
-    root = request.match_info["root"]
-    if root not in map(_root, KINDS):
-        raise ApiError(404, "NotFound", "the server could not find the requested resource", {})
-    return reply(_document(root))
-
-
-def _root(kind: Kind) -> str:
-    return f"{'apis' if kind.group else 'api'}/{kind.api_version}"
+    if request.match_info["root"] not in _ROOTS:
+        raise errors.no_such_resource()
+    return reply(_document(_ROOTS[request.match_info["root"]]))
 
 
 @cache
-def _document(root: str) -> Json:
-    kinds = [kind for kind in KINDS if _root(kind) == root]
+def _document(api_version: str) -> Json:
+    kinds = [kind for kind in KINDS if kind.api_version == api_version]
+    absent = ABSENT.get(api_version, [])
     models = models_under(*(kind.model for kind in kinds))
+    schemas = {_name(model): _model_schema(model) for model in models}
+    for each in absent:
+        schemas[each.kind] = {
+            "type": "object",
+            "description": each.refusal,
+            _KIND: [_group_version_kind(api_version, each.kind)],
+        }
+    every: list[Kind | Absent] = [*kinds, *absent]
     return {
         "openapi": "3.0.0",
         "info": {"title": "miniplane", "version": "v1"},
-        "paths": dict(map(_path, kinds)),
-        "components": {"schemas": {_name(model): _model_schema(model) for model in models}},
+        "paths": dict(_path(api_version, kind) for kind in every),
+        "components": {"schemas": schemas},
     }
 
 
-def _path(kind: Kind) -> tuple[str, Json]:
+def _path(api_version: str, kind: Kind | Absent) -> tuple[str, Json]:
     namespace = "{namespace}" if kind.namespaced else None
     operation = {
-        "x-kubernetes-group-version-kind": _group_version_kind(kind.model),
+        _KIND: _group_version_kind(api_version, kind.kind),
         # On seeing this, kubectl leaves unknown fields to the server.
         "parameters": [{"name": "fieldValidation", "in": "query", "schema": {"type": "string"}}],
     }
-    return resource_path(kind.api_version, kind.plural, namespace, "{name}"), {"patch": operation}
+    return resource_path(api_version, kind.plural, namespace, "{name}"), {"patch": operation}
 
 
-def _group_version_kind(model: type[Resource]) -> Json:
-    group, _, version = model.api_version.rpartition("/")
-    return {"group": group, "version": version, "kind": model.kind}
+def _group_version_kind(api_version: str, kind: str) -> Json:
+    group, _, version = api_version.rpartition("/")
+    return {"group": group, "version": version, "kind": kind}
 
 
 def _name(model: type[Model]) -> str:
@@ -91,7 +100,7 @@ def _model_schema(model: type[Model]) -> Json:
     if issubclass(model, Resource):
         for name, value in {"apiVersion": model.api_version, "kind": model.kind}.items():
             properties[name] = {"type": "string", "description": f"Simulated. Always {value}."}
-        schema["x-kubernetes-group-version-kind"] = [_group_version_kind(model)]
+        schema[_KIND] = [_group_version_kind(model.api_version, model.kind)]
     return schema
 
 

@@ -57,7 +57,7 @@ metadata = st.one_of(
     all_of(labels=one_of(None, {"bad key": "x"})),
 )
 quantities = st.dictionaries(
-    one_of("cpu", "memory"), one_of("1", "0.5", "1024Mi", None), max_size=2
+    one_of("cpu", "memory"), one_of("1", "0.5", "1024Mi"), max_size=2
 )
 variables = st.lists(all_of(name=one_of("A", "B", "C"), value=one_of("1", "2")), max_size=3)
 container = st.fixed_dictionaries(

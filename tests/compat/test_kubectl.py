@@ -381,5 +381,6 @@ def test_what_is_not_simulated_says_so(kubectl, web):
         ("apply -f -", {**job, "apiVersion": "networking.k8s.io/v1", "kind": "Ingress"}),
     ]:
         assert "not simulated" in kubectl.refusal(line, manifest), line
+    assert "Job is not simulated" in kubectl("explain job")
     listed = kubectl.run("get services")
     assert listed.returncode == 0 and "Service is not simulated" in listed.stderr

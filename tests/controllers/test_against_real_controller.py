@@ -44,7 +44,9 @@ STORY = [
     edit(replicas=11),
     use(V3),
     *ready(V3, 3),
-    edit(replicas=5),
+    # Paused, because Kubernetes' next step after scaling down races with its own cache.
+    edit(paused=True, replicas=5),
+    edit(paused=False),
     edit(paused=True),
     use(V1),
     edit(paused=False, strategy=rolling(0, 2)),

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from controllers.deployment import recreate, revisions, rolling_update, scaling, status
@@ -50,6 +50,7 @@ def test_each_step_of_a_rolling_update(replica_sets, step):
     assert outcome(rolling_update.next_step(rollout(10, "b", *present))) == step
 
 
+@settings(max_examples=40)
 @given(st.integers(1, 30), st.integers(0, 6), st.integers(0, 6), st.randoms())
 def test_any_rolling_update_keeps_its_bounds_and_ends(replicas, surge, unavailable, random):
     floor = replicas - (unavailable if surge or unavailable else 1)

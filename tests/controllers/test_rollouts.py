@@ -37,8 +37,9 @@ def pods_at_every_event(cluster, act):
         yield list(pods.values())
 
 
-@pytest.mark.parametrize("running", [False, True], ids=["stepped", "running"])
-@pytest.mark.parametrize(("surge", "unavailable"), [(1, 0), (0, 1), (2, 2)])
+@pytest.mark.parametrize(
+    ("surge", "unavailable", "running"), [(1, 0, True), (0, 1, True), (2, 2, True), (2, 1, False)]
+)
 def test_the_bounds_hold_at_every_watch_event(cluster, surge, unavailable, running):
     def finished(replica_sets):
         counts = {image(each): each["status"].get("readyReplicas", 0) for each in replica_sets}

@@ -109,11 +109,11 @@ function watchAll(lists) {
       socket.onerror = reject;
       socket.onclose = (event) => (event.wasClean ? resolve() : reject());
       socket.onmessage = ({ data }) => {
-        for (const line of parseLines(data)) {
-          if (line.type === "ERROR") return resolve();
-          take(line);
-        }
         heard();
+        const news = parseLines(data).filter(({ type }) => type !== "BOOKMARK");
+        if (news.some(({ type }) => type === "ERROR")) return resolve();
+        if (!news.length) return;
+        news.forEach(take);
         changed();
         readHistorySoon();
       };
@@ -145,7 +145,6 @@ function close(socket) {
 }
 
 function takeEvent({ objects, columns }, { type, object: table }) {
-  if (type === "BOOKMARK") return;
   for (const row of table.rows) {
     objects.delete(row.object.metadata.uid);
     if (type !== "DELETED") objects.set(row.object.metadata.uid, withCells(row, columns));
@@ -153,7 +152,7 @@ function takeEvent({ objects, columns }, { type, object: table }) {
 }
 
 function takeWrite(write) {
-  if (write.version && cluster.writes.push(write) > WRITES_KEPT) cluster.writes.shift();
+  if (cluster.writes.push(write) > WRITES_KEPT) cluster.writes.shift();
 }
 
 function parseLines(text) {

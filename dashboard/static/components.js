@@ -25,7 +25,7 @@ export function componentsView() {
   };
   return [
     heading("components", "Components", legend, swapTo("events")),
-    h("div.lanes", { vars: { lanes: lanes.length, hub: lanes.indexOf(API) } },
+    h("div.lanes", { vars: { lanes: lanes.length } },
       h("ul.heads.bare", lanes.map(head)),
       sequenceView(lanes)),
   ];

@@ -24,22 +24,28 @@ export function render(parent, ...children) {
 
 class Description {
   constructor(tag, props, children) {
-    Object.assign(this, { tag, props, children });
+    this.tag = tag;
+    this.props = props;
+    this.children = children;
+    // An element is reused for a description of the same identity.
+    this.identity = `${tag} ${props.key ?? props.class?.split(" ")[0]}`;
   }
 }
 
 const SVG = "http://www.w3.org/2000/svg";
 const described = new WeakMap();
 
-function flatten(children) {
-  return children.flat(Infinity).filter((child) => child || child === 0);
+function flatten(children, flat = []) {
+  for (const child of children) {
+    if (Array.isArray(child)) flatten(child, flat);
+    else if (child || child === 0) flat.push(child);
+  }
+  return flat;
 }
 
 function identity(description) {
   if (description === undefined) return "not ours";
-  if (!(description instanceof Description)) return "text";
-  const { tag, props } = description;
-  return `${tag} ${props.key ?? props.class?.split(" ")[0]}`;
+  return description.identity ?? "text";
 }
 
 function reconcileChildren(parent, wanted) {
@@ -61,10 +67,11 @@ function create(parent, description) {
 }
 
 function update(node, description) {
+  if (described.get(node) === description) return;
   const before = described.get(node)?.props ?? {};
   described.set(node, description);
   if (!(description instanceof Description)) {
-    if (node.data !== String(description)) node.data = description;
+    node.data = description;
     return;
   }
   reconcileChildren(node, description.children);

@@ -3,7 +3,7 @@
 import { all } from "./cluster.js";
 import { h } from "./dom.js";
 import { explain } from "./explanations.js";
-import { sortBy } from "./lists.js";
+import { once, sortBy } from "./lists.js";
 import { briefly, nameOf, tickOf } from "./objects.js";
 import { heading, someOf, status, swapTo } from "./parts.js";
 
@@ -26,7 +26,7 @@ function timeOf({ lastTimestamp, metadata }) {
   return lastTimestamp ?? metadata.creationTimestamp;
 }
 
-export function eventView(event) {
+export const eventView = once((event) => {
   const { metadata, involvedObject = {}, reason, message, type, count } = event;
   const about = `${involvedObject.kind} ${nameOf(involvedObject)}`;
   const sentence = explain(event);
@@ -38,4 +38,4 @@ export function eventView(event) {
       h("span.when.small-print.push", count > 1 ? `${count}× · ${when}` : when)),
     h("p", sentence ?? message),
     sentence && h("p.original.small-print", message));
-}
+});

@@ -30,8 +30,8 @@ export function loadView() {
   return [
     h("div.heading", h("h2", "Load"), targetView(), h("button.small.push", reset, "Reset")),
     h("div.body.stack.tight",
-      sliderView("cpu", cpu),
-      sliderView("memory", memory),
+      sliderView("cpu", setting("cpu")),
+      sliderView("memory", setting("memory")),
       h("div.probes", { role: "group", "aria-label": "Failing probes" },
         h("span.muted", "Fail probe"),
         PROBES.map((probe) => probeView(probe, failing))),
@@ -73,12 +73,14 @@ function targetView() {
   return h("select", { "aria-label": "Which Pods to load", value: target.selector, onchange }, options);
 }
 
-function sliderView(resource, quantity) {
+function sliderView(resource, setting) {
   const stops = STOPS[resource];
-  const value = amount(resource, quantity);
-  const text = quantity ? format(resource, value) : "not set";
-  const oninput = (event) => {
-    held[resource] = stops[event.target.value];
+  const stopOf = (quantity) => stops.findLastIndex((stop) => amount(resource, stop) <= amount(resource, quantity));
+  const shown = held[resource] ?? setting;
+  const text = shown ? format(resource, amount(resource, shown)) : "not set";
+  const oninput = ({ target: { valueAsNumber } }) => {
+    // Dragged back to where it began, a slider reports no change that would let go of it.
+    held[resource] = valueAsNumber === stopOf(setting) ? undefined : stops[valueAsNumber];
     redraw();
   };
   const onchange = async (event) => {
@@ -89,7 +91,7 @@ function sliderView(resource, quantity) {
   };
   const slider = h("input", {
     type: "range", min: 0, max: stops.length - 1, disabled: view.readOnly, oninput, onchange,
-    value: stops.findLastIndex((stop) => amount(resource, stop) <= value),
+    value: stopOf(shown),
     "aria-label": `${RESOURCES[resource]} load`, "aria-valuetext": text,
   });
   return h("label.dial", { key: resource }, h("span.muted", RESOURCES[resource]), slider, h("b", text));

@@ -31,15 +31,19 @@ function nodeView(node, pods, reports) {
   const word = node.cells.Status;
   const tone = word === "Ready" ? "good" : word.startsWith("Ready") ? "warn" : "bad";
   const containers = pods.flatMap((pod) => reports.get(pod.metadata.uid)?.containers ?? []);
-  const taints = (node.spec?.taints ?? []).map(({ key, value, effect }) =>
-    h("p.small-print.clip", `Taint ${key.replace("node.kubernetes.io/", "…/")}${value ? `=${value}` : ""}:${effect}`));
   return h("li.machine", { key: name, "aria-label": `Node ${name}` },
     h("div.row",
       h("button.plain.badge", inspects(node), name),
       h("span.small-print", count(pods.length, "Pod")),
       h("span.push", status(tone, word))),
-    taints,
+    taintsView(node.spec?.taints ?? []),
     Object.keys(RESOURCES).map((resource) => gauge(resource, node, pods, containers)));
+}
+
+function taintsView(taints) {
+  const spelled = taints.map(({ key, value, effect }) => `${key}${value ? `=${value}` : ""}:${effect}`);
+  const title = `Taints: ${spelled.join(", ")}`;
+  return taints.length > 0 && h("p.small-print.clip", { title }, title.replaceAll("node.kubernetes.io/", ""));
 }
 
 function gauge(resource, node, pods, containers) {
@@ -47,6 +51,7 @@ function gauge(resource, node, pods, containers) {
   const holders = pods.filter((pod) => reservationOf(pod)[resource] > 0);
   const reserved = sum(holders, (pod) => reservationOf(pod)[resource]);
   const used = sum(containers, (container) => container[resource] ?? 0);
+  const silent = conditionOf(node, "Ready")?.status === "Unknown";
   const part = (value) => ({ part: value / Math.max(allocatable, reserved, 1) });
   const text = (value) => format(resource, value);
 
@@ -65,9 +70,9 @@ function gauge(resource, node, pods, containers) {
     h("p.figures",
       h("span.resource", RESOURCES[resource]),
       h("span.promised", h("b", text(reserved)), ` of ${text(allocatable)}`),
-      h("span.use.push", `${text(used)} in use`)),
+      h("span.push", silent ? "use unknown" : `${text(used)} ${used > allocatable ? "wanted" : "in use"}`)),
     h("div.shares", { "aria-hidden": true }, shares),
-    h("div.usage", { vars: part(used) }));
+    h("div.usage", { vars: part(silent ? 0 : used) }));
 }
 
 function unplacedView(pods) {
@@ -75,7 +80,7 @@ function unplacedView(pods) {
   const groups = groupBy(pods, unfit);
   const tray = (tone, title, some = []) => some.length > 0 && h("div.tray.note", { key: title, class: tone },
     status(tone, `${title}: ${count(some.length, "Pod")}`),
-    oldestFirst(some).slice(0, 2).map(unplacedPod));
+    oldestFirst(some).slice(0, groups.size > 1 ? 1 : 2).map(unplacedPod));
   return [tray("bad", "Fits nowhere", groups.get(true)), tray("warn", "Not scheduled yet", groups.get(false))];
 }
 
@@ -83,5 +88,5 @@ function unplacedPod(pod) {
   const { cpu, memory } = reservationOf(pod);
   return h("button.plain", { ...inspects(pod), title: nameOf(pod.metadata) },
     h("code.clip", shortName(pod)),
-    h("span.muted", `asks ${format("cpu", cpu)}, ${format("memory", memory)}`));
+    h("span.muted", cpu || memory ? `asks ${format("cpu", cpu)}, ${format("memory", memory)}` : "no requests"));
 }

@@ -2,6 +2,7 @@
 
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
+import { once } from "./lists.js";
 import { conditionOf } from "./objects.js";
 import { isSelected, show, view } from "./view.js";
 
@@ -14,13 +15,13 @@ export function podStatus(pod) {
   return status(toneOf(pod), pod.cells.Status);
 }
 
-export function toneOf(pod) {
+export const toneOf = once((pod) => {
   const word = pod.cells.Status;
   if (word === "Running") return conditionOf(pod, "Ready")?.status === "True" ? "good" : "warn";
   if (/^(Terminating|Completed|Succeeded)$/.test(word)) return "quiet";
   const waiting = /^(Pending|ContainerCreating|PodInitializing|SchedulingGated|NotReady|Init:\d.*)$/;
   return waiting.test(word) ? "warn" : "bad";
-}
+});
 
 export function iconButton(name, label, props) {
   return h("button.small", { "aria-label": label, title: label, ...props }, icon(name));

@@ -2,7 +2,7 @@
 
 import { all } from "./cluster.js";
 import { h } from "./dom.js";
-import { restartsOf, schedulingOf, tickOf } from "./objects.js";
+import { conditionOf, restartsOf, schedulingOf, tickOf } from "./objects.js";
 import { podStatus, status } from "./parts.js";
 import { amount, format, RESOURCES } from "./resources.js";
 
@@ -25,12 +25,19 @@ export function podFacts(pod) {
     facts([
       ["UID", h("code", metadata.uid)],
       ["Node", spec.nodeName || "none yet"],
-      ["Ready", pod.cells.Ready],
+      ["Ready", readiness(pod)],
       ["Restarts", restartsOf(pod)],
       ["Last end", lastTermination(states)],
     ]),
     containers.map((each) => containerView(each, named(states, each), named(report?.containers, each))),
   ];
+}
+
+/** On a silent node the READY column stays as it was, and only the condition turns False. */
+function readiness(pod) {
+  const [ready, total] = pod.cells.Ready.split("/");
+  const stale = ready === total && conditionOf(pod, "Ready")?.status !== "True";
+  return stale ? `${pod.cells.Ready}, but its Ready condition is False` : pod.cells.Ready;
 }
 
 function lastTermination(states) {
@@ -56,7 +63,7 @@ function containerView({ name, image, resources = {} }, state, use = {}) {
       h("caption.clip", h("b", name), h("span.muted", ` ${image}`)),
       h("thead", h("tr", h("td"), ["Request", "Limit", "In use"].map((title) => h("th", title)))),
       h("tbody", Object.keys(RESOURCES).map(row))),
-    cpuWanted > cpu && h("p.note.warn", `Throttled: it wants ${cpuWanted}m of CPU, and gets ${cpu}m.`),
+    cpuWanted > cpu && h("p.note.warn", `CPU throttled: wants ${cpuWanted}m, gets ${cpu}m.`),
     waiting && h("p.small-print", waiting));
 }
 

@@ -1,5 +1,7 @@
 // CPU in millicores and memory in bytes: reading quantities, adding up requests, printing both.
 
+import { once } from "./lists.js";
+
 export const RESOURCES = { cpu: "CPU", memory: "Memory" };
 
 const DECIMAL = { n: -9, u: -6, m: -3, "": 0, k: 3, M: 6, G: 9, T: 12, P: 15, E: 18 };
@@ -22,15 +24,11 @@ export function format(resource, value) {
   return `${Number((value / 1024 ** power).toFixed(1))}${BINARY[power - 1]}`;
 }
 
-const known = new WeakMap();
-
 /** What a Pod reserves on its node, as `PodSpec.requests` has it. */
-export function reservationOf({ spec }) {
-  if (!known.has(spec)) {
-    known.set(spec, { cpu: requested(spec, "cpu"), memory: requested(spec, "memory") });
-  }
-  return known.get(spec);
-}
+export const reservationOf = once(({ spec }) => ({
+  cpu: requested(spec, "cpu"),
+  memory: requested(spec, "memory"),
+}));
 
 function requested(spec, resource) {
   const of = (part) => amount(resource, part.resources?.requests?.[resource]);

@@ -3,15 +3,22 @@
 
 import { cluster } from "./cluster.js";
 import { h } from "./dom.js";
+import { once } from "./lists.js";
 import { briefly } from "./objects.js";
 import { actorOf, deedOf, reasonOf } from "./writes.js";
 
 export const API = "apiserver";
 export const YOU = "";
 
+// A write never changes, so its row is described again only when the lanes do.
+let drawn = {};
+
 export function sequenceView(lanes) {
-  const rows = cluster.writes.map((write) => rowView(write, lanes));
-  return h("div.sequence", { tabindex: 0, role: "group", "aria-label": "Sequence of writes" }, h("ol.bare", rows));
+  if (drawn.lanes !== lanes.join()) drawn = { lanes: lanes.join(), row: once((write) => rowView(write, lanes)) };
+  const rows = cluster.writes.map(drawn.row);
+  const lifelines = lanes.map((name) => h("i.lifeline", { class: name === API && "hub" }));
+  return h("div.sequence", { tabindex: 0, role: "group", "aria-label": "Sequence of writes" },
+    h("div.diagram", h("div.lifelines", lifelines), h("ol.bare", rows)));
 }
 
 function rowView(write, lanes) {

@@ -48,7 +48,7 @@ function goTo(entry) {
 const travel = oneAtATime(async () => {
   const to = wanted;
   const { present } = cluster.history;
-  if (to !== null && to !== present) await order(to < present ? "rewind" : "forward", { to });
+  if (to !== null) await order(to < present ? "rewind" : "forward", { to });
   if (wanted === to) wanted = null;
   redraw();
 });

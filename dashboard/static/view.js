@@ -1,6 +1,7 @@
 // What the viewer has chosen to look at, and when the page is drawn again.
 
 import { recall } from "./memory.js";
+import { oneAtATime, sleep } from "./pace.js";
 
 export const view = {
   readOnly: false,
@@ -16,22 +17,19 @@ export const view = {
 };
 
 let paint;
-let requested = false;
 let noticeTimer;
 
 export function setPainter(painter) {
   paint = painter;
 }
 
-/** However many changes arrive, the page is drawn once a frame. */
-export function redraw() {
-  if (requested) return;
-  requested = true;
-  requestAnimationFrame(() => {
-    requested = false;
-    paint();
-  });
-}
+/** However many changes arrive, drawing takes a third of the time at most. The rest is the viewer's. */
+export const redraw = oneAtATime(async () => {
+  await new Promise(requestAnimationFrame);
+  const started = performance.now();
+  paint();
+  await sleep(2 * (performance.now() - started));
+});
 
 export function show(changes) {
   Object.assign(view, changes);

@@ -58,7 +58,7 @@ def test_memory_over_the_limit_kills_the_container_and_cpu_only_throttles_it(pag
     set_load(page, "CPU", 8, "1500m")
     expect(panel(page, "load")).to_contain_text("over the limit of 1000m: each container is thrott")
     step(page)
-    expect(panel(page, "inspector")).to_contain_text("wants 1500m of CPU, and gets 1000m")
+    expect(panel(page, "inspector")).to_contain_text("CPU throttled: wants 1500m, gets 1000m")
     expect(fact(page, "Restarts")).to_have_text("0")
 
     set_load(page, "Memory", 5, "192Mi")

@@ -30,6 +30,7 @@ MAKE = {
     "replicasets": replica_set,
     "configmaps": config_map,
 }
+BAD_LABEL = {"metadata": {"labels": {"bad key": "x"}}}
 
 
 def one_of(*values):
@@ -54,11 +55,9 @@ text_map = st.dictionaries(one_of("tier", "size"), one_of("x", "y", "", None), m
 metadata = st.one_of(
     some(labels=text_map, annotations=text_map),
     all_of(finalizers=finalizers | st.none()),
-    all_of(labels=one_of(None, {"bad key": "x"})),
+    all_of(labels=st.none()),
 )
-quantities = st.dictionaries(
-    one_of("cpu", "memory"), one_of("1", "0.5", "1024Mi"), max_size=2
-)
+quantities = st.dictionaries(one_of("cpu", "memory"), one_of("1", "0.5", "1024Mi"), max_size=2)
 variables = st.lists(all_of(name=one_of("A", "B", "C"), value=one_of("1", "2")), max_size=3)
 container = st.fixed_dictionaries(
     {"name": one_of("app", "app", "side", "other"), "image": one_of("nginx:1.27", "redis")},
@@ -131,6 +130,7 @@ def requests_for(plural):
         request("replace", names, door, change, ages, dry),
         request("patch", names, door, change, merging, ages, dry),
         request("patch", names, door, change, merging, st.just("none"), st.just({})),
+        request("patch", names, st.just(""), st.just(BAD_LABEL), merging, ages, dry),
         request("json_patch", names, json_patches),
         request("delete", names, delete_options, ages, dry),
         request("list", selectors),
@@ -156,7 +156,8 @@ class Player:
 
     def __init__(self, wire, plural):
         self.wire, self.plural = wire, plural
-        self.first = version(wire.create(MAKE[plural]("a")))
+        self.created = wire.create(MAKE[plural]("a"))
+        self.first = version(self.created)
 
     def read(self, name):
         return self.wire.get(f"{self.plural}/{name}")
@@ -217,12 +218,11 @@ class Player:
             events = list(takewhile(lambda e: e["object"]["metadata"]["name"] != "end", watch))
         versions = [version(each["object"]) for each in events]
         assert versions == sorted(set(versions))
-        return essential(comparable(events))
+        return essential(comparable(events), {"a": comparable(self.created)})
 
 
-def essential(events):
+def essential(events, latest):
     """Leaves out the two differences in watch events that docs/differences.md lists."""
-    latest = {}
     for event in events:
         body, metadata = event["object"], event["object"]["metadata"]
         going = metadata.get("deletionGracePeriodSeconds") == 0 and "finalizers" not in metadata

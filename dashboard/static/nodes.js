@@ -6,7 +6,7 @@ import { count, groupBy, sortBy, sum } from "./lists.js";
 import { conditionOf, isFinished, nameOf, oldestFirst, shortName } from "./objects.js";
 import { heading, inspects, someOf, status } from "./parts.js";
 import { amount, format, RESOURCES, reservationOf } from "./resources.js";
-import { isSelected } from "./view.js";
+import { isSelected, view } from "./view.js";
 
 // Past this, a Pod's share is too thin to see, and a bar is drawn in one piece.
 const MOST_SHARES = 24;
@@ -16,11 +16,12 @@ export function nodesView() {
   const reports = new Map(all("podreports").map((report) => [report.podUID, report]));
   const nodes = sortBy(all("nodes"), (node) => node.metadata.name);
   const legend = h("p.legend", h("span", h("i.reserved"), "reserved"), h("span", h("i.used"), "in use"));
-  const view = (node) => nodeView(node, pods.get(node.metadata.name) ?? [], reports);
+  const crowded = nodes.length > 2 && view.enlarged !== "nodes";
+  const machine = (node) => nodeView(node, pods.get(node.metadata.name) ?? [], reports);
   return [
     heading("nodes", "Nodes", legend),
     h("div.body", nodes.length
-      ? h("ul.machines.bare", someOf("nodes", nodes, view))
+      ? h("ul.machines.bare", { class: crowded && "crowded" }, someOf("nodes", nodes, machine))
       : h("p.empty", "No node has registered, so no Pod can run.")),
     unplacedView(pods.get("") ?? []),
   ];
@@ -66,11 +67,13 @@ function gauge(resource, node, pods, containers) {
   const shares = holders.length > MOST_SHARES
     ? h("span.share.many", { vars: part(reserved) }, h("span", count(holders.length, "Pod")))
     : oldestFirst(holders).map(share);
-  return h("div.gauge", { class: resource },
+  // Pods do not compete for a node, so together they can ask more of it than it has.
+  const use = silent ? "use unknown" : `${text(used)} ${used > allocatable ? "wanted" : "in use"}`;
+  return h("div.gauge", { class: resource, title: use },
     h("p.figures",
       h("span.resource", RESOURCES[resource]),
       h("span.promised", h("b", text(reserved)), ` of ${text(allocatable)}`),
-      h("span.push", silent ? "use unknown" : `${text(used)} ${used > allocatable ? "wanted" : "in use"}`)),
+      h("span.use.push", use)),
     h("div.shares", { "aria-hidden": true }, shares),
     h("div.usage", { vars: part(silent ? 0 : used) }));
 }

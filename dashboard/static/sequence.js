@@ -5,17 +5,19 @@ import { cluster } from "./cluster.js";
 import { h } from "./dom.js";
 import { once } from "./lists.js";
 import { briefly } from "./objects.js";
+import { view } from "./view.js";
 import { actorOf, deedOf, reasonOf } from "./writes.js";
 
 export const API = "apiserver";
 export const YOU = "";
+const ROWS_WHEN_SMALL = 25;
 
 // A write never changes, so its row is described again only when the lanes do.
 let drawn = {};
 
 export function sequenceView(lanes) {
   if (drawn.lanes !== lanes.join()) drawn = { lanes: lanes.join(), row: once((write) => rowView(write, lanes)) };
-  const rows = cluster.writes.map(drawn.row);
+  const rows = cluster.writes.slice(view.enlarged === "components" ? 0 : -ROWS_WHEN_SMALL).map(drawn.row);
   const lifelines = lanes.map((name) => h("i.lifeline", { class: name === API && "hub" }));
   return h("div.sequence", { tabindex: 0, role: "group", "aria-label": "Sequence of writes" },
     h("div.diagram", h("div.lifelines", lifelines), h("ol.bare", rows)));

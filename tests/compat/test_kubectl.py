@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from miniplane.timestamps import parse_time
 from tests.compat.following import following
 from tests.compat.wire import named
 from tests.harness import deployment, pod, program
@@ -147,12 +148,11 @@ def test_create_configmap_and_secret(kubectl, cluster, tmp_path):
 
 
 def test_get(kubectl, cluster, web):
+    born = parse_time(cluster.get("pods", web[0])["metadata"]["creationTimestamp"])
+    age = parse_time(cluster.step(40)["now"]) - born
     assert kubectl.rows("get pods") == [
         ["NAME", "READY", "STATUS", "RESTARTS", "AGE"],
-        *(
-            [name, "1/1", "Running", "0", f"{cluster.command('pause')['tick'] - 1}s"]
-            for name in web
-        ),
+        *([name, "1/1", "Running", "0", f"{age}s"] for name in web),
     ]
     cluster.create(pod("apart", nodeName="worker-02"), "kube-system")
     assert kubectl.rows("get pods -o wide")[1][6] == "worker-01"

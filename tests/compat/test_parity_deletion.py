@@ -145,7 +145,7 @@ def test_a_terminating_namespace_takes_nothing_new(api):
     assert api.delete("namespaces/default").verdict == (403, "Forbidden")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="class")
 def real_collector(real, tmp_path_factory):
     with closing(Programs(tmp_path_factory.mktemp("collector"))) as programs:
         flags = ["--controllers=garbage-collector-controller", "--kube-api-qps=1000"]

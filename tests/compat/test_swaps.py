@@ -14,7 +14,7 @@ SPEAK_JSON = "--kube-api-content-type=application/json"
 
 
 def up_and_down(api):
-    """Two Pods, of which a node fits one, come up, are replaced by a new image, and go."""
+    """Two Pods come up, one on each node. A third fits nowhere. Then all of them go."""
 
     def rolled_out(deployments):
         (web,) = deployments

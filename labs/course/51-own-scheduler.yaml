@@ -133,7 +133,7 @@ tasks:
     hints:
       - "`reconcile` runs only for a key that is queued. Whose key is queued when `resident` goes?"
       - |
-        On any change, queue every Pod that waits. `examples/my_scheduler.py` has the whole of it.
+        On any change, queue every Pod that waits. `miniplane examples my_scheduler.py` prints it all.
 
             loop.watch(pods, lambda _: [pod.key for pod in pods if not pod.spec.node_name])
 
@@ -157,7 +157,7 @@ solution:
     first: true
     to: worker-02
     by: my-scheduler
-    why: These are the writes of `examples/my_scheduler.py`.
+    why: A program should make these writes. `miniplane examples my_scheduler.py` prints one.
   - {<<: *place, to: worker-01, why: ""}
   - {<<: *place, why: ""}
   - delete: pod/resident

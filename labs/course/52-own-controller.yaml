@@ -90,7 +90,7 @@ tasks:
     hints:
       - A Pod's node is `pod.spec.node_name`. Your function returns a list of keys.
       - |
-        `examples/my_controller.py` has the whole of it.
+        `miniplane examples my_controller.py` prints it all.
 
             loop.watch(pods, lambda pod: [pod.spec.node_name])
 
@@ -118,7 +118,7 @@ solution:
         containers:
           - {name: web, image: "nginx:1.27"}
     by: my-controller
-    why: These are the writes of `examples/my_controller.py`.
+    why: A program should make these writes. `miniplane examples my_controller.py` prints one.
   - apply: &second
       apiVersion: v1
       kind: Pod

@@ -5,6 +5,7 @@ and any object until its finalizers have been taken off. Dependents are not the 
 business. The garbage collector deletes them.
 """
 
+from dataclasses import replace
 from typing import Literal
 
 from apiserver import errors, limits
@@ -41,7 +42,8 @@ def delete(
 ) -> tuple[Json, bool]:
     """The object as it was left, and whether it is gone."""
     require_own_node(cause.actor, kind, old)
-    _check(kind, old, options)
+    check_options(kind, old, options)
+    cause = replace(cause, dry_run=True) if options.dry_run else cause
     meta = {key: value for key, value in old["metadata"].items() if key != "finalizers"}
     if finalizers := _finalizers(old, options):
         meta["finalizers"] = finalizers
@@ -83,7 +85,7 @@ def _is_free(kind: Kind, obj: Json) -> bool:
     return "deletionTimestamp" in meta and not meta.get("deletionGracePeriodSeconds") and not held
 
 
-def _check(kind: Kind, old: Json, options: DeleteOptions) -> None:
+def check_options(kind: Kind, old: Json, options: DeleteOptions) -> None:
     meta, given = old["metadata"], options.preconditions
     if options.propagation_policy not in (None, "Background", *_FINALIZER_FOR):
         rule = "must be Foreground, Background or Orphan"

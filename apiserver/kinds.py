@@ -153,7 +153,7 @@ EVENTS = Kind(
     ),
     name_syntax=PATH_SEGMENT,
 )
-LEASES = Kind(models.Lease, quiet=True)
+LEASES = Kind(models.Lease, check=nodes.check_lease, quiet=True)
 SIMULATIONS = Kind(simulation.Simulation, writable=False, quiet=True, remembered=False)
 COMPONENTS = Kind(simulation.ComponentReport, writable=False, quiet=True, remembered=False)
 LOADS = Kind(simulation.Load, writable=False)

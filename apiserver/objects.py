@@ -127,6 +127,11 @@ def _carry_over(kind: Kind, old: Json, new: Json, subresource: str) -> None:
     """Keep what this write has no say over, and count a new generation if it earns one."""
     meta, before = new["metadata"], old["metadata"]
     _place(kind, meta, before.get("namespace", ""))
+    if "deletionTimestamp" in meta.keys() - before.keys():
+        problem = errors.invalid(
+            "metadata.deletionTimestamp", meta["deletionTimestamp"], "field is immutable"
+        )
+        raise errors.unprocessable(kind, meta["name"], [problem])
     for field in _MANAGED:
         meta.pop(field, None)
     meta.update({field: before[field] for field in _MANAGED if field in before})

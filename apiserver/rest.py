@@ -5,7 +5,7 @@
 /apis/apps/v1/namespaces/default/deployments/web/scale
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from aiohttp import web
 
@@ -133,9 +133,8 @@ class Rest:
                 subresources.bind(cluster, self._find(target), body, cause)
                 return reply(success(201), 201)
             case "create", "eviction":
-                # With no PodDisruptionBudgets to consult, an eviction is a plain deletion.
                 options = read(subresources.Eviction, body, "Eviction").delete_options
-                self._delete(kind, self._find(target), options, cause)
+                subresources.evict(cluster, self._find(target), options, cause)
                 return reply(success(201), 201)
             case "delete", _:
                 return reply(self._delete(kind, self._find(target), _options(request, body), cause))
@@ -167,7 +166,6 @@ class Rest:
         return body
 
     def _delete(self, kind: Kind, old: Json, options: DeleteOptions, cause: Cause) -> Json:
-        cause = replace(cause, dry_run=True) if options.dry_run else cause
         obj, gone = delete(self._cluster, kind, old, options, cause)
         if gone and kind is not PODS:
             meta = old["metadata"]

@@ -5,9 +5,9 @@ from pydantic import Field
 from apiserver import errors, objects
 from apiserver.admission import Admitted, read
 from apiserver.cluster import Cluster
-from apiserver.deletion import DeleteOptions
+from apiserver.deletion import DeleteOptions, check_options, delete
 from apiserver.kinds import PODS, Kind
-from apiserver.rules.common import DNS_SUBDOMAIN, check_labels_and_annotations, one_of
+from apiserver.rules.common import DNS_SUBDOMAIN, check_labels_and_annotations, not_negative, one_of
 from apiserver.simulation.causes import Cause
 from miniplane.models import LabelSelector, Model, ObjectMeta
 from miniplane.models.base import Int32
@@ -49,8 +49,10 @@ def scale_of(workload: Json) -> Json:
 
 
 def scale(cluster: Cluster, kind: Kind, old: Json, body: Json, cause: Cause) -> Admitted:
-    objects.require_current(kind, old, body)
     replicas = read(_Scale, body, "Scale").spec.replicas
+    if problems := list(not_negative("spec.replicas", replicas)):
+        raise errors.unprocessable(kind, old["metadata"]["name"], problems)
+    objects.require_current(kind, old, body)
     scaled = {**old, "spec": {**old["spec"], "replicas": replicas}}
     return Admitted(scale_of(objects.update(cluster, kind, old, scaled, cause, "scale").obj), [])
 
@@ -70,15 +72,26 @@ def bind(cluster: Cluster, pod: Json, body: Json, cause: Cause) -> None:
         raise errors.conflict(PODS, meta["name"], obstacle, "pods/binding")
     if binding.metadata.annotations:
         meta = {**meta, "annotations": meta.get("annotations", {}) | binding.metadata.annotations}
-    others = [c for c in pod["status"].get("conditions", []) if c.get("type") != "PodScheduled"]
-    scheduled = {"type": "PodScheduled", "status": "True", "lastTransitionTime": cluster.timestamp}
-    bound = {
-        **pod,
-        "metadata": meta,
-        "spec": {**pod["spec"], "nodeName": binding.target.name},
-        "status": {**pod["status"], "conditions": [*others, scheduled]},
-    }
-    cluster.write(PODS, pod, bound, cause, "binding")
+    bound = {**pod, "metadata": meta, "spec": {**pod["spec"], "nodeName": binding.target.name}}
+    scheduled = _with_condition(bound, cluster.timestamp, type="PodScheduled")
+    cluster.write(PODS, pod, scheduled, cause, "binding")
+
+
+def evict(cluster: Cluster, pod: Json, options: DeleteOptions, cause: Cause) -> None:
+    """With no PodDisruptionBudgets to consult, this is a deletion that says what it is."""
+    check_options(PODS, pod, options)
+    if not options.dry_run:
+        note = {"reason": "EvictionByEvictionAPI", "message": "Eviction API: evicting"}
+        marked = _with_condition(pod, cluster.timestamp, type="DisruptionTarget", **note)
+        pod = cluster.write(PODS, pod, marked, cause, "eviction")
+    delete(cluster, PODS, pod, options.replace(preconditions=None), cause)
+
+
+def _with_condition(pod: Json, now: str, **fields: str) -> Json:
+    conditions = pod["status"].get("conditions", [])
+    others = [each for each in conditions if each.get("type") != fields["type"]]
+    new = {**fields, "status": "True", "lastTransitionTime": now}
+    return {**pod, "status": {**pod["status"], "conditions": [*others, new]}}
 
 
 def _obstacle(pod: Json, expected: ObjectMeta) -> str | None:

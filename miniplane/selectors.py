@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-_NAME = r"[A-Za-z0-9](?:[-A-Za-z0-9_.]*[A-Za-z0-9])?"
-_KEY = rf"(?:{_NAME}/)?{_NAME}"
+_NAME = r"[A-Za-z0-9](?:[-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
+_KEY = rf"(?:[-a-z0-9.]{{1,253}}/)?{_NAME}"
 _VALUE = rf"\s*(?:{_NAME}\s*)?"
 _TERM = re.compile(
     rf"\s*(?:!\s*(?P<absent>{_KEY})|(?P<key>{_KEY})(?:"
@@ -70,7 +70,7 @@ def parse_labels(text: str) -> list[Requirement]:
     requirements, position = [], 0
     while position < len(text):
         term = _TERM.match(text, position)
-        if not term:
+        if not term or (term["sign"] in ("<", ">") and not term["value"].strip().isdigit()):
             raise ValueError(f"{text!r} is not a label selector such as app=web,tier in (a,b)")
         requirements.append(_requirement(term))
         position = term.end()

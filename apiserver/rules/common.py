@@ -11,6 +11,7 @@ from miniplane.models.meta import Expression, LabelSelector, ObjectMeta
 T = TypeVar("T")
 Problems = Iterator[Problem]
 
+_STANDARD_FINALIZERS = ("kubernetes", "orphan", "foregroundDeletion")
 _ANNOTATION_BYTES = 256 * 1024
 _LABEL = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
 _SUBDOMAIN = rf"{_LABEL}(?:\.{_LABEL})*"
@@ -110,8 +111,10 @@ def check_metadata(meta: ObjectMeta, name_syntax: Syntax) -> Problems:
     if len(controllers) > 1:
         rule = "Only one reference can have Controller set to true"
         yield invalid("metadata.ownerReferences", controllers, rule)
-    for finalizer in meta.finalizers:
+    for where, finalizer in each("metadata.finalizers", meta.finalizers):
         yield from QUALIFIED_NAME.check("metadata.finalizers", finalizer)
+        if "/" not in finalizer and finalizer not in _STANDARD_FINALIZERS:
+            yield invalid(where, finalizer, "must have a prefix, as in example.com/clean-up")
     if {"orphan", "foregroundDeletion"} <= set(meta.finalizers):
         rule = "finalizer orphan and foregroundDeletion cannot be both set"
         yield invalid("metadata.finalizers", meta.finalizers, rule)

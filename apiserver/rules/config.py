@@ -3,12 +3,17 @@
 import base64
 from collections.abc import Mapping
 
-from apiserver.errors import Problem, invalid, not_allowed
+from apiserver.errors import Problem, invalid, not_allowed, required
 from apiserver.rules.common import DATA_KEY, Problems
 from miniplane.models import ConfigMap, Secret
 from miniplane.protocol import Json
 
 _DATA_BYTES = 1024 * 1024
+_KEYS_BY_TYPE = {
+    "kubernetes.io/tls": ("tls.crt", "tls.key"),
+    "kubernetes.io/ssh-auth": ("ssh-privatekey",),
+    "kubernetes.io/dockerconfigjson": (".dockerconfigjson",),
+}
 
 
 def default_namespace(namespace: Json) -> None:
@@ -38,6 +43,9 @@ def check_config_map(config_map: ConfigMap) -> Problems:
 
 def check_secret(secret: Secret) -> Problems:
     yield from _check_data("stringData", secret.string_data, "data", secret.data)
+    for key in _KEYS_BY_TYPE.get(secret.type, ()):
+        if key not in secret.data and key not in secret.string_data:
+            yield required(f"data[{key}]")
 
 
 def _check_data(

@@ -1,9 +1,9 @@
-"""Defaults and validation for Nodes."""
+"""Defaults and validation for Nodes and their Leases."""
 
 from apiserver.errors import invalid
 from apiserver.rules.common import LABEL_VALUE, QUALIFIED_NAME, Problems, each, one_of, unique
 from apiserver.rules.placement import EFFECTS
-from miniplane.models import Node
+from miniplane.models import Lease, Node
 from miniplane.protocol import Json
 from miniplane.quantity import parse_quantity
 
@@ -25,3 +25,9 @@ def check(node: Node) -> Problems:
         for name, text in amounts.items():
             if parse_quantity(text) < 0:
                 yield invalid(f"status.{side}.{name}", text, "must be greater than or equal to 0")
+
+
+def check_lease(lease: Lease) -> Problems:
+    duration = lease.spec.lease_duration_seconds
+    if duration is not None and duration <= 0:
+        yield invalid("spec.leaseDurationSeconds", duration, "must be greater than 0")

@@ -1,5 +1,6 @@
 """A Pod's defaults, what makes it valid, and the little of it that may change."""
 
+import math
 from collections.abc import Iterator
 
 from apiserver.errors import invalid, not_allowed, required
@@ -19,7 +20,7 @@ from miniplane import timings
 from miniplane.models import Pod, PodSpec
 from miniplane.models.volume import Volume
 from miniplane.protocol import Json
-from miniplane.quantity import amount, parse_quantity
+from miniplane.quantity import amount, canonical, parse_quantity
 
 _CONTAINER_LISTS = ("containers", "initContainers")
 _PROBE_DEFAULTS = {"periodSeconds": 10, "successThreshold": 1, "failureThreshold": 3}
@@ -44,9 +45,22 @@ def default_spec(spec: Json) -> None:
                 probe.update(
                     {key: value for key, value in _PROBE_DEFAULTS.items() if not probe[key]}
                 )
+                if "httpGet" in probe:
+                    probe["httpGet"] = {"path": "/", "scheme": "HTTP"} | probe["httpGet"]
+        for side in ("requests", "limits"):
+            amounts = container["resources"].get(side, {})
+            amounts.update({name: _in_millis(text) for name, text in amounts.items()})
+    if account := spec.get("serviceAccountName") or spec.get("serviceAccount"):
+        spec["serviceAccountName"] = spec["serviceAccount"] = account
     for volume in spec.get("volumes", []):
         if volume.keys() <= {"name"}:
             volume["emptyDir"] = {}
+
+
+def _in_millis(text: str) -> str:
+    """Requests and limits are rounded up to whole thousandths."""
+    millis = parse_quantity(text) * 1000
+    return text if millis.denominator == 1 else canonical(f"{math.ceil(millis)}m")
 
 
 def default(pod: Json) -> None:
@@ -109,6 +123,10 @@ def _containers(spec: Json) -> Iterator[Json]:
 
 def check(pod: Pod) -> Problems:
     yield from check_spec("spec", pod.spec)
+    for where, container in each("spec.containers", pod.spec.containers):
+        if container.image != container.image.strip():
+            rule = "must not have leading or trailing whitespace"
+            yield invalid(f"{where}.image", container.image, rule)
     if pod.spec.node_name and pod.spec.scheduling_gates:
         yield not_allowed("spec.nodeName", "cannot be set until all schedulingGates are cleared")
 

@@ -173,6 +173,6 @@ class History:
 def _label(write: Write) -> str:
     if not write.kind.writable:  # one of the simulation's own commands
         return write.cause.why
-    verbs = {"scale": "scale", "binding": "bind"}
+    verbs = {"scale": "scale", "binding": "bind", "eviction": "evict"}
     subject = f"{write.kind.kind.lower()}/{write.change.key.name}"
     return f"{verbs.get(write.subresource, write.verb)} {subject}"

@@ -65,6 +65,7 @@ def admit_status(kind: Kind, body: Json) -> Json:
     parsed = parse(kind.model, sift(kind.model, parts, found, strict=False), kind.kind, found)
     problems = list(check_metadata(parsed.metadata, kind.name_syntax))
     obj = _filled(kind, parsed)
+    problems += kind.check_status(obj["status"])
     if kind is NODES:
         problems += kind.check(parsed)
         kind.default(obj)

@@ -43,6 +43,8 @@ def delete(
     """The object as it was left, and whether it is gone."""
     require_own_node(cause.actor, kind, old)
     check_options(kind, old, options)
+    if _changes_nothing(old, options):
+        return old, False
     cause = replace(cause, dry_run=True) if options.dry_run else cause
     meta = {key: value for key, value in old["metadata"].items() if key != "finalizers"}
     if finalizers := _finalizers(old, options):
@@ -54,7 +56,7 @@ def delete(
             meta["deletionGracePeriodSeconds"] = grace
         if "generation" in meta:
             meta["generation"] += 1
-    elif grace < meta.get("deletionGracePeriodSeconds", 0):  # a repeat can only hurry it
+    elif meta.get("deletionGracePeriodSeconds"):
         began = parse_time(meta["deletionTimestamp"]) - meta["deletionGracePeriodSeconds"]
         meta["deletionTimestamp"] = format_time(began + grace)
         meta["deletionGracePeriodSeconds"] = grace
@@ -103,6 +105,12 @@ def check_options(kind: Kind, old: Json, options: DeleteOptions) -> None:
             raise errors.conflict(kind, meta["name"], cause, kind.kind)
 
 
+def _changes_nothing(old: Json, options: DeleteOptions) -> bool:
+    """While a Pod's grace period runs, deleting it again can only shorten that."""
+    running, asked = old["metadata"].get("deletionGracePeriodSeconds"), options.grace_period_seconds
+    return bool(running) and (asked is None or (1 if asked < 0 else asked) >= running)
+
+
 def _finalizers(old: Json, options: DeleteOptions) -> list[str]:
     """A cascade other than Background is a finalizer, left for the garbage collector."""
     present: list[str] = old["metadata"].get("finalizers", [])
@@ -117,11 +125,10 @@ def _finalizers(old: Json, options: DeleteOptions) -> list[str]:
 
 def _grace(pod: Json, options: DeleteOptions) -> int:
     """Only a Pod that may be running somewhere needs time to stop."""
-    if not pod["spec"].get("nodeName") or pod["status"].get("phase") in ("Succeeded", "Failed"):
+    idle = not pod["spec"].get("nodeName") or pod["status"].get("phase") in ("Succeeded", "Failed")
+    if idle and not pod["metadata"].get("deletionGracePeriodSeconds"):
         return 0
-    grace: int = pod["metadata"].get(
-        "deletionGracePeriodSeconds", pod["spec"]["terminationGracePeriodSeconds"]
-    )
+    grace: int = pod["spec"]["terminationGracePeriodSeconds"]
     if options.grace_period_seconds is not None:
         grace = options.grace_period_seconds
     return 1 if grace < 0 else grace

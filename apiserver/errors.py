@@ -25,7 +25,8 @@ class Problem:
     reason: str = "FieldValueInvalid"
 
     def __str__(self) -> str:
-        return f"{self.field}: {self.message}"
+        names_it = self.message.startswith("unknown field")
+        return self.message if names_it else f"{self.field}: {self.message}"
 
 
 def shown(value: object) -> str:

@@ -40,6 +40,7 @@ class Kind:
     initialise: Callable[[Json], None] = _nothing
     check: Callable[[Any], Iterable[Problem]] = _no_problems
     check_update: Callable[[Json, Json], Iterable[Problem]] = _no_problems
+    check_status: Callable[[Json], Iterable[Problem]] = _no_problems
 
     # False: only the API server itself writes it.
     writable: bool = True
@@ -119,6 +120,7 @@ REPLICA_SETS = Kind(
     default=workloads.default_replica_set,
     check=workloads.check_replica_set,
     check_update=workloads.check_update,
+    check_status=workloads.check_status,
 )
 DEPLOYMENTS = Kind(
     models.Deployment,
@@ -129,6 +131,7 @@ DEPLOYMENTS = Kind(
     default=workloads.default_deployment,
     check=workloads.check_deployment,
     check_update=workloads.check_update,
+    check_status=workloads.check_status,
 )
 CONFIG_MAPS = Kind(
     models.ConfigMap,

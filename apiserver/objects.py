@@ -53,6 +53,7 @@ def update(
     else:
         admitted = admit(kind, body, strict=_is_strict(cause), old=old)
         _carry_over(kind, old, admitted.obj, subresource)
+    _check_deletion(kind, old["metadata"], admitted.obj["metadata"], body["metadata"])
     stored = finish_if_free(cluster, kind, old, admitted.obj, cause, subresource)
     return Admitted(stored, admitted.warnings)
 
@@ -127,11 +128,6 @@ def _carry_over(kind: Kind, old: Json, new: Json, subresource: str) -> None:
     """Keep what this write has no say over, and count a new generation if it earns one."""
     meta, before = new["metadata"], old["metadata"]
     _place(kind, meta, before.get("namespace", ""))
-    if "deletionTimestamp" in meta.keys() - before.keys():
-        problem = errors.invalid(
-            "metadata.deletionTimestamp", meta["deletionTimestamp"], "field is immutable"
-        )
-        raise errors.unprocessable(kind, meta["name"], [problem])
     for field in _MANAGED:
         meta.pop(field, None)
     meta.update({field: before[field] for field in _MANAGED if field in before})
@@ -139,20 +135,28 @@ def _carry_over(kind: Kind, old: Json, new: Json, subresource: str) -> None:
         new["status"] = old["status"]
     if kind is NAMESPACES and subresource != "finalize":
         new["spec"] = old["spec"]
-    added = set(meta.get("finalizers", [])) - set(before.get("finalizers", []))
-    if added and "deletionTimestamp" in before:
-        rule = f"no new finalizers can be added if the object is being deleted: {sorted(added)}"
-        problem = errors.not_allowed("metadata.finalizers", rule)
-        raise errors.unprocessable(kind, meta["name"], [problem])
     # A Deployment's annotations are copied to its ReplicaSets, so they count as desired state.
     annotated = kind is DEPLOYMENTS and meta.get("annotations") != before.get("annotations")
     if kind.has_generation and (new["spec"] != old["spec"] or annotated):
         meta["generation"] += 1
 
 
+def _check_deletion(kind: Kind, before: Json, after: Json, given: Json) -> None:
+    """Only a delete begins a deletion, and nothing new may hold one up."""
+    added = set(after.get("finalizers", [])) - set(before.get("finalizers", []))
+    if "deletionTimestamp" in before and added:
+        rule = f"no new finalizers can be added if the object is being deleted: {sorted(added)}"
+        problem = errors.not_allowed("metadata.finalizers", rule)
+    elif "deletionTimestamp" not in before and (stamp := given.get("deletionTimestamp")):
+        problem = errors.invalid("metadata.deletionTimestamp", stamp, "field is immutable")
+    else:
+        return
+    raise errors.unprocessable(kind, before["name"], [problem])
+
+
 def _with_status(kind: Kind, old: Json, given: Json) -> Json:
     # As on a real cluster, some metadata may ride along with a status.
-    riding = ("annotations",) if kind is DEPLOYMENTS else ("annotations", "labels")
+    riding = ("annotations", "finalizers", *(() if kind is DEPLOYMENTS else ("labels",)))
     meta = {key: value for key, value in old["metadata"].items() if key not in riding}
     meta |= {key: given["metadata"][key] for key in riding if key in given["metadata"]}
     fixed = {key: value for key, value in old["status"].items() if key == "qosClass"}

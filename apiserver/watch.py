@@ -73,7 +73,9 @@ class Watches:
     @contextmanager
     def opened(self, feed: Feed, *watches: Watch) -> Iterator[None]:
         """Every open stream counts against the limit, and ends at a rewind."""
-        if len(self._feeds) >= limits.WATCHES:
+        # A full lecture hall must not be able to lock a component out.
+        spare = limits.WATCHES_KEPT_FOR_COMPONENTS * any(not w.actor.is_user for w in watches)
+        if len(self._feeds) >= limits.WATCHES + spare:
             message = f"the limit of {limits.WATCHES} open watches is reached"
             raise ApiError(429, "TooManyRequests", message)
         self._feeds.add(feed)

@@ -86,3 +86,14 @@ def _check_bounds(field: str, bounds: RollingUpdate) -> Problems:
 def check_update(old: Json, new: Json) -> Problems:
     if new["spec"]["selector"] != old["spec"]["selector"]:
         yield invalid("spec.selector", new["spec"]["selector"], "field is immutable")
+
+
+def check_status(status: Json) -> Problems:
+    parts = ("updatedReplicas", "fullyLabeledReplicas", "readyReplicas", "availableReplicas")
+    counts = dict.fromkeys(("replicas", *parts), 0)
+    counts |= {name: status[name] for name in counts if isinstance(status.get(name), int)}
+    for name, count in counts.items():
+        yield from not_negative(f"status.{name}", count)
+        whole = "readyReplicas" if name == "availableReplicas" else "replicas"
+        if count > counts[whole]:
+            yield invalid(f"status.{name}", count, f"cannot be greater than status.{whole}")

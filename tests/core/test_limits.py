@@ -9,7 +9,14 @@ import pytest
 
 from apiserver import limits
 from miniplane import timings
-from miniplane.protocol import JSON_PATCH, MERGE_PATCH, ROUTES, STRATEGIC_PATCH, TABLE
+from miniplane.protocol import (
+    COMPONENT_HEADER,
+    JSON_PATCH,
+    MERGE_PATCH,
+    ROUTES,
+    STRATEGIC_PATCH,
+    TABLE,
+)
 from tests.harness import deployment, path, pod
 
 
@@ -60,6 +67,8 @@ async def test_watches_are_limited(http, monkeypatch):
     monkeypatch.setattr(limits, "WATCHES", 2)
     watches = [await http.get(path("pods"), params={"watch": "true"}) for _ in range(3)]
     assert [watch.status for watch in watches] == [200, 200, 429]
+    as_component = {COMPONENT_HEADER: "scheduler"}
+    assert (await http.get(path("pods"), params={"watch": "true"}, headers=as_component)).ok
 
 
 async def test_a_watcher_that_stops_reading_is_cut_off_and_slows_nobody(http, server, monkeypatch):

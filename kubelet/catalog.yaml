@@ -4,7 +4,7 @@ images:
   # Web servers and proxies
   - names: [nginx, registry.k8s.io/nginx, public.ecr.aws/nginx/nginx, nginxinc/nginx-unprivileged]
     tags: [latest, stable, mainline, "1", "1.{7..29}", "1.{7..19}.{0..15}", "1.{20..29}.{0..6}"]
-    variants: [alpine, alpine-slim, perl, bookworm]
+    variants: [alpine, alpine-slim, alpine-perl, perl, bullseye, bookworm, trixie]
     does: a web server; stays up
     server: nginx
     log: ["nginx (simulated): ready for connections on port 80"]
@@ -23,6 +23,17 @@ images:
     variants: [alpine]
     does: a proxy; stays up
     memory: 16Mi
+  - names: [tomcat]
+    tags: [latest, "{8..11}", "{8..11}.{0..5}", "{8..11}.{0..5}.{0..110}"]
+    does: a web server; stays up
+    server: catalina.sh
+    memory: 96Mi
+  - names: [wordpress]
+    tags: [latest, "{4..6}", "{4..6}.{0..9}", "{4..6}.{0..9}.{0..5}"]
+    variants: [apache, fpm]
+    does: a web application; stays up
+    server: apache2-foreground
+    memory: 48Mi
   - names: [registry.k8s.io/nginx-slim]
     tags: ["0.{1..27}"]
     does: a web server; stays up
@@ -69,6 +80,24 @@ images:
     log: ["mysqld (simulated): ready for connections on port 3306"]
     cpu: 10m
     memory: 200Mi
+  - names: [mariadb]
+    tags: [latest, lts, "{10..12}", "{10..12}.{0..11}"]
+    does: a database; exits 1 without MARIADB_ROOT_PASSWORD
+    server: mariadbd
+    needsEnv:
+      - MARIADB_ROOT_PASSWORD
+      - MARIADB_ALLOW_EMPTY_ROOT_PASSWORD
+      - MARIADB_RANDOM_ROOT_PASSWORD
+      - MYSQL_ROOT_PASSWORD
+      - MYSQL_ALLOW_EMPTY_PASSWORD
+      - MYSQL_RANDOM_ROOT_PASSWORD
+    memory: 96Mi
+  - names: [rabbitmq]
+    tags: [latest, "{3..4}", "3.{6..13}", "4.{0..2}"]
+    variants: [alpine, management, management-alpine]
+    does: a message broker; stays up
+    server: rabbitmq-server
+    memory: 96Mi
   - names: [registry.k8s.io/etcd]
     tags: ["3.{3..6}.{0..24}-0"]
     does: a key-value store; stays up
@@ -76,7 +105,7 @@ images:
     memory: 24Mi
 
   # Base images: their command is a shell, which ends at once without a terminal
-  - names: [busybox, registry.k8s.io/busybox]
+  - names: [busybox, registry.k8s.io/busybox, quay.io/prometheus/busybox]
     tags: [latest, stable, "1", "1.{24..37}", "1.{24..37}.{0..4}"]
     variants: [glibc, musl, uclibc]
     <<: &shell {does: a shell; exits 0 unless given a command, command: [sh], memory: 1Mi}

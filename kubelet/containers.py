@@ -21,6 +21,7 @@ from miniplane.models import (
 )
 
 KILLED = 137
+NOT_STARTED = 128
 
 
 def unborn(plan: Plan, container: Container, message: str = "") -> ContainerStatus:
@@ -84,6 +85,11 @@ def revive(
             plan.warn("Failed", f"Error: {missing}", container)
             plan.because(f"container {container.name} cannot start: {missing}")
         return _wait(container, status, "CreateContainerConfigError", missing)
+    status = _created(plan, container, status)
+    if error := runs.start_problem(run):
+        plan.warn("Failed", f"Error: {error}", container)
+        plan.because(f"container {container.name} cannot start: {error}")
+        return _exited(plan, run, status, NOT_STARTED, reason="StartError", message=error)
     running[container.name] = run
     return _started(plan, run, status)
 
@@ -128,7 +134,7 @@ def _restarts(plan: Plan, container: Container, ended: Terminated) -> bool:
     policy = plan.pod.spec.restart_policy
     if plan.is_sidecar(container) or (policy == "Always" and not plan.is_init(container)):
         return True
-    # Only a stop for a failed probe leaves a message. It is a failure, whatever the exit code.
+    # A stop for a failed probe leaves a message. It is a failure, whatever the exit code.
     return policy != "Never" and (ended.exit_code != 0 or bool(ended.message))
 
 
@@ -158,8 +164,8 @@ def _wait(
     )
 
 
-def _started(plan: Plan, run: Run, status: ContainerStatus) -> ContainerStatus:
-    container, name, image = run.container, status.name, run.container.image
+def _created(plan: Plan, container: Container, status: ContainerStatus) -> ContainerStatus:
+    name, image = container.name, container.image
     restarts = status.restart_count + bool(status.last_state.terminated)
     if container.image_pull_policy == "Always":
         plan.tell("Pulling", f'Pulling image "{image}"', container)
@@ -167,19 +173,27 @@ def _started(plan: Plan, run: Run, status: ContainerStatus) -> ContainerStatus:
     else:
         plan.tell("Pulled", f'Container image "{image}" already present on machine', container)
     plan.tell("Created", f"Created container: {name}", container)
+    identity = hashlib.sha256(f"{plan.pod.uid} {name} {restarts}".encode()).hexdigest()
+    return status.replace(
+        container_id=f"miniplane://{identity[:16]}",
+        image_id=f"miniplane://{image}",
+        restart_count=restarts,
+    )
+
+
+def _started(plan: Plan, run: Run, status: ContainerStatus) -> ContainerStatus:
+    container, name, restarts = run.container, status.name, status.restart_count
     plan.tell("Started", f"Started container {name}", container)
     plan.because(
         f"restarted container {name} in the same Pod (restart {restarts})"
         if restarts
-        else f"started container {name} from image {image}"
+        else f"started container {name} from image {container.image}"
     )
+    if not run.process.recognised:
+        plan.because(f"`logs -c {name}` names a command that is not simulated, so it never ends")
     plan.due(plan.now + 1)
-    identity = hashlib.sha256(f"{plan.pod.uid} {name} {restarts}".encode()).hexdigest()
     return status.replace(
         state=ContainerState(running=Running(started_at=plan.now)),
-        container_id=f"miniplane://{identity[:16]}",
-        image_id=f"miniplane://{image}",
-        restart_count=restarts,
         started=container.startup_probe is None,
     )
 

@@ -62,7 +62,15 @@ class NodeAgent:
         self._heartbeat.wake_at(name, renewed + timings.HEARTBEAT)
 
     async def register(self) -> None:
-        node = await self._client.get(Node, self.name) or await self._create()
+        try:
+            node = await self._client.get(Node, self.name) or await self._create()
+        except ApiError as error:
+            if error.reason != "Gone":
+                raise
+            # We were rewound to a time at which our Node had been deleted. It stays so.
+            self.address = await self._free_address()
+            self._registered = new_node(self._machine, self.address, self._component.clock.now())
+            return
         if not _is_ours(node):
             raise SetupError(
                 f"a Node named {self.name} exists, and no miniplane kubelet registered it:"

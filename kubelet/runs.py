@@ -1,5 +1,6 @@
 """One run of a container: its image, its environment, and what its command will do."""
 
+import re
 from typing import NamedTuple
 
 from kubelet.catalog import Image
@@ -32,6 +33,17 @@ def resume(plan: Plan, container: Container, status: ContainerStatus) -> Run:
     report = last_report(plan, container.name)
     kept = report.environment if report.run == status.restart_count else {}
     return _run(plan, container, status.image, started, kept)
+
+
+def start_problem(run: Run) -> str | None:
+    """The first word names a program. No shell splits it, so `["sleep 5"]` names none."""
+    bare_shell = run.image.command == ["sh"] and not run.image.entrypoint
+    words = run.container.command or (run.container.args if bare_shell else [])
+    if not words or not re.search(r"\s|[\u201c\u201d]|^-c$", words[0]):
+        return None
+    where = "no such file or directory" if "/" in words[0] else "executable file not found in $PATH"
+    advice = 'Name the program first, and give each word its own item: ["sh", "-c", "sleep 5"]'
+    return f'exec: "{" ".join(words[0].split())[:80]}": {where}. {advice}'
 
 
 def last_report(plan: Plan, name: str) -> ContainerReport:

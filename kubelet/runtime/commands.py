@@ -34,6 +34,7 @@ def recognise(
     except NotSimulated as unknown:
         what = " ".join(str(unknown).split())[:80]
         shell.note(f"`{what}` is not simulated, so this container runs until it is stopped")
+        shell.process.recognised = False
         return shell.process
     # Even the shortest command is seen running for one step.
     shell.process.lifetime = max(math.ceil(shell.clock / 1000), 1)
@@ -74,6 +75,7 @@ def _start_shell(shell: Shell, args: list[str], stdin: bool) -> int:
     flags = ""
     while args and re.fullmatch(r"-[ceuxl]+", args[0]) and len(flags) < 20:
         flags, args = flags + args[0], args[1:]
+    args = args[1:] if args[:1] == ["--"] else args
     if not args and "c" not in flags:
         if stdin:
             raise Forever
@@ -95,8 +97,11 @@ def _start_shell(shell: Shell, args: list[str], stdin: bool) -> int:
 def _sleep(shell: Shell, args: list[str]) -> int | None:
     if args in (["inf"], ["infinity"]):
         raise Forever
+    if not args:  # as in ["sh", "-c", "sleep", "5"], where the script is only `sleep`
+        shell.write("sleep: missing operand\n")
+        return 1
     lengths = [duration(each) for each in args]
-    if not lengths or None in lengths:
+    if None in lengths:
         return None
     shell.clock += sum(filter(None, lengths))
     return 0

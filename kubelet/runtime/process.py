@@ -36,6 +36,7 @@ class Process:
     lifetime: int | None = None
     exit_code: int = 0
     obeys_sigterm: bool = False
+    recognised: bool = True
     lines: list[Line] = field(default_factory=list)
     loop: Loop | None = None
     bursts: list[Burst] = field(default_factory=list)

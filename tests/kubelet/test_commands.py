@@ -121,12 +121,36 @@ def test_load_begins_and_ends_with_its_command():
         ({"image": "nginx", "args": ["false"]}, "Error 1"),
         ({"image": "hashicorp/http-echo", "args": ["false"]}, "ready"),
         ({"image": "hashicorp/http-echo", "command": ["false"]}, "Error 1"),
+        ({"image": "ubuntu", "command": ["bash", "-c", "--"], "args": ["exit 3"]}, "Error 3"),
+        ({"image": "busybox", "command": ["sh", "-c", "sleep", "5"]}, "Error 1"),
+        ({"image": "curlimages/curl", "args": ["-c", "jar"]}, "ready"),
         ({"image": "postgres"}, "Error 1"),
         ({"image": "postgres", "env": [{"name": "POSTGRES_PASSWORD", "value": "x"}]}, "ready"),
     ],
 )
 def test_command_and_args_override_the_image(container, state):
     assert Bench(container).run(3)[-1] == f"3s Running: {state}"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [{"command": ["sleep 5"]}, {"command": ["/bin/sh -c", "true"]}, {"args": ["-c", "true"]}],
+)
+def test_a_command_that_names_no_program_cannot_start(words):
+    bench = Bench({"image": "busybox", **words})
+    assert bench.run(4)[-3:] == [
+        "2s Running: StartError 128",
+        "3s Running: CrashLoopBackOff",
+        "4s Running: StartError 128 #1",
+    ]
+    assert not bench.told("Started")
+
+
+def test_the_reason_for_a_start_says_if_the_command_is_not_simulated():
+    for command, said in (("mkdir", True), ("true", False)):
+        bench = Bench({"command": [command]})
+        bench.run(2)
+        assert ("not simulated" in bench.whys[-1]) is said
 
 
 VOCABULARY = r"""

@@ -124,7 +124,15 @@ def _with_taint(taints: list[Json], edit: str, overwrite: bool) -> list[Json]:
     return [*others, new._asdict()]
 
 
-@click.group("set")
+class _PartOfKubectl(click.Group):
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in self.commands and not ctx.resilient_parsing:
+            ours = f"{self.name} {', '.join(self.commands)}"
+            raise click.UsageError(f"miniplane has only `{ours}`: the real kubectl has more", ctx)
+        return super().resolve_command(ctx, args)
+
+
+@click.group("set", cls=_PartOfKubectl)
 def set_() -> None:
     """Change one feature of an object."""
 
@@ -155,7 +163,7 @@ def image(words: tuple[str, ...], namespace: str | None) -> None:
     _patch(api, [select_one(api, names, namespace)], change, "image updated", JSON_PATCH)
 
 
-@click.group()
+@click.group(cls=_PartOfKubectl)
 def rollout() -> None:
     """Manage a Deployment's rollout. The real kubectl has status, history, pause and restart."""
 

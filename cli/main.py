@@ -62,7 +62,13 @@ _COMMANDS = {
     ],
 }
 _MODULES = {name: module for rows in _COMMANDS.values() for name, module, _ in rows}
-_LEFT_TO_KUBECTL = "annotate cordon create diff drain edit events explain replace run uncordon wait"
+_LEFT_TO_KUBECTL = """annotate api-resources auth cluster-info cordon create diff drain edit events
+    explain replace run uncordon wait"""
+_NOT_SIMULATED = "attach cp debug exec expose port-forward"
+_ADVICE = {
+    "down": "press Ctrl-C in the terminal where `miniplane up` runs",
+    "version": "try `miniplane --version`",
+}
 
 
 class _Miniplane(click.Group):
@@ -123,6 +129,10 @@ def _no_such_command(name: str) -> str:
 
     if name in _LEFT_TO_KUBECTL.split():
         return f"`{name}` is left to the real kubectl, which works here: `up` prints how to call it"
+    if name in _NOT_SIMULATED.split():
+        return f"`{name}` is not simulated: no container really runs, and there is no network"
+    if name in _ADVICE:
+        return f'there is no command "{name}": {_ADVICE[name]}'
     near = get_close_matches(name, _MODULES, n=1)
     return f'there is no command "{name}"' + (f": did you mean `{near[0]}`?" if near else "")
 

@@ -100,6 +100,8 @@ def subject(write: Json) -> str:
 def changes(write: Json) -> list[list[Text]]:
     """A line for each of the first fields that changed, bookkeeping aside."""
     found = [each for each in write["changes"] if not _BOOKKEEPING.search(each["path"])]
+    # A Node lists Ready last among its conditions, where the cut would hide it.
+    found.sort(key=lambda each: not re.search(r"^status\.phase$|\[Ready\]", each["path"]))
     indent = " " * INDENT
     lines: list[list[Text]] = [
         [indent, dim(f"{each['path']}: {_brief(each['from'])} -> "), _brief(each["to"])]

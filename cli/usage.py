@@ -14,6 +14,7 @@ from miniplane.protocol import Json
 from miniplane.quantity import parse_quantity
 
 _MEASURED = ("cpu", "memory")
+_UNKNOWN = "<unknown>"
 
 
 @click.command()
@@ -96,14 +97,19 @@ def top(
     if not objects:
         note(nothing_found(selections))
     elif selections[0].kind.name == "Pod":
-        _top_pods(objects, reports, all_namespaces)
+        _top_pods(api, objects, reports, all_namespaces)
     else:
         _top_nodes(api, objects, reports)
 
 
-def _top_pods(pods: list[Json], reports: dict[object, Json], everywhere: bool) -> None:
+def _top_pods(
+    api: BlockingClient, pods: list[Json], reports: dict[object, Json], everywhere: bool
+) -> None:
+    nodes = api.get("/api/v1/nodes")["items"]
+    silent = {node["metadata"]["name"] for node in nodes if _is_silent(node)}
     rows = []
     for pod in pods:
+        known = pod["spec"].get("nodeName") not in silent
         used, requests, limits = _used(pod, reports), pod_total(pod), pod_total(pod, "limits")
         row: list[Text] = [*[pod["metadata"]["namespace"]] * everywhere, pod["metadata"]["name"]]
         for name in _MEASURED:
@@ -112,9 +118,9 @@ def _top_pods(pods: list[Json], reports: dict[object, Json], everywhere: bool) -
                 declared(each, "limits")[name] for each in pod["spec"]["containers"]
             )
             bounds = (requests[name], limits[name] if bounded else 0)
-            row.append(rounded(name, used[name]))
+            row.append(rounded(name, used[name]) if known else _UNKNOWN)
             row.append(dim(" / ".join(rounded(name, each) if each else "-" for each in bounds)))
-        if used["cpuWanted"] > used["cpu"]:
+        if known and used["cpuWanted"] > used["cpu"]:
             row.append(Painted(f"throttled: wants {used['cpuWanted']}m", "yellow"))
         rows.append(row)
     headings = ["NAME", "CPU", "REQUEST / LIMIT", "MEMORY", "REQUEST / LIMIT"]
@@ -130,9 +136,18 @@ def _top_nodes(api: BlockingClient, nodes: list[Json], reports: dict[object, Jso
     rows = []
     for node in nodes:
         name, room = node["metadata"]["name"], amounts(node["status"].get("allocatable", {}))
-        totals = (used[name], reserved[name])
-        rows.append([name, *(share(r, total[r], room[r]) for r in _MEASURED for total in totals)])
+        row = [name]
+        for each in _MEASURED:
+            row.append(_UNKNOWN if _is_silent(node) else share(each, used[name][each], room[each]))
+            row.append(share(each, reserved[name][each], room[each]))
+        rows.append(row)
     table(["NAME", "CPU USED", "CPU RESERVED", "MEMORY USED", "MEMORY RESERVED"], rows)
+
+
+def _is_silent(node: Json) -> bool:
+    """Its kubelet's last reports are still stored, but nobody knows whether they hold."""
+    conditions = node["status"].get("conditions", [])
+    return any(each["type"] == "Ready" and each["status"] == "Unknown" for each in conditions)
 
 
 def _used(pod: Json, reports: dict[object, Json]) -> Counter[str]:

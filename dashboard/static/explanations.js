@@ -20,6 +20,7 @@ const EXPLANATIONS = [
   ["Started", /^/, "The container runs. Being Ready is a separate step."],
   ["Failed", /pull image "(.*?)"/, "The image $1 cannot be pulled. The Pod keeps its node."],
   ["Failed", /ErrImage|ImagePull|InvalidImageName/, "Without its image, the container cannot start."],
+  ["Failed", /^Error: exec: "(.*?)": /, "There is no program called $1, so the container cannot start."],
   ["Failed", /not found|couldn't find key/, "The container waits for a ConfigMap or Secret that it needs."],
   ["InspectFailed", /^/, "That is not a valid name for an image, so there is nothing to pull."],
   ["ErrImageNeverPull", /^/, "The node lacks the image, and the Pod forbids pulling it."],

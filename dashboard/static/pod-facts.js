@@ -13,6 +13,8 @@ export function facts(pairs) {
 export function podFacts(pod) {
   const { metadata, spec, status: state = {} } = pod;
   const report = all("podreports").find(({ podUID }) => podUID === metadata.uid);
+  const node = all("nodes").find((each) => each.metadata.name === spec.nodeName);
+  const silent = node && conditionOf(node, "Ready")?.status === "Unknown";
   const states = [...(state.initContainerStatuses ?? []), ...(state.containerStatuses ?? [])];
   const containers = [...(spec.initContainers ?? []), ...spec.containers];
   const named = (list, { name }) => list?.find((each) => each.name === name);
@@ -29,7 +31,7 @@ export function podFacts(pod) {
       ["Restarts", restartsOf(pod)],
       ["Last end", lastTermination(states)],
     ]),
-    containers.map((each) => containerView(each, named(states, each), named(report?.containers, each))),
+    containers.map((each) => containerView(each, named(states, each), silent ? null : named(report?.containers, each))),
   ];
 }
 
@@ -50,13 +52,14 @@ function lastTermination(states) {
   return ends.length ? ends : "none";
 }
 
+/** `use` is null on a silent node, whose last report may no longer hold. */
 function containerView({ name, image, resources = {} }, state, use = {}) {
   const row = (resource) => h("tr",
     h("th", { scope: "row" }, RESOURCES[resource]),
     h("td", setting(resource, resources.requests)),
     h("td", setting(resource, resources.limits)),
-    h("td", h("b", format(resource, use[resource] ?? 0))));
-  const { cpu = 0, cpuWanted = 0 } = use;
+    h("td", h("b", use ? format(resource, use[resource] ?? 0) : "unknown")));
+  const { cpu = 0, cpuWanted = 0 } = use ?? {};
   const waiting = state?.state?.waiting?.message;
   return h("div.container.stack.tight", { key: name },
     h("table",

@@ -193,6 +193,11 @@ def test_load_shows_in_top_as_throttling(cluster, checkout):
     assert words(cli(cluster, "top pods"))[1] == [checkout[0], *expected.split()]
     expected = "worker-01 2000m (100%) 1000m (50%) 200Mi (9%) 512Mi (25%)"
     assert words(cli(cluster, "top nodes"))[1] == expected.split()
+    cluster.command("stop", name="kubelet/worker-01")
+    cluster.step(11)
+    assert "[Ready].status: True -> Unknown" in cli(cluster, "trace --no-follow").stdout
+    assert words(cli(cluster, "top nodes"))[1][1::3] == ["<unknown>", "<unknown>"]
+    assert words(cli(cluster, "top pods"))[1][1::4] == ["<unknown>", "<unknown>"]
     assert words(cli(cluster, "load --fail-probe liveness"))[2] == ["(all)", "-", "-", "liveness"]
     assert ["(all)", "-", "-", "none"] in words(cli(cluster, "load --pass-probes"))
     assert "No load" in cli(cluster, "load --reset").stdout

@@ -28,6 +28,9 @@ def test_every_command_is_listed_and_has_help():
 def test_a_slip_gets_one_line():
     assert "did you mean `describe`?" in refusal("descibe", status=2)
     assert "real kubectl" in refusal("drain", status=2)
+    assert "real kubectl" in refusal("rollout", "status", status=2)
+    assert "not simulated" in refusal("exec", status=2)
+    assert "Ctrl-C" in refusal("down", status=2)
     assert "miniplane get --help" in refusal("get", "pods", "-o", "xml", status=2)
 
 

@@ -71,8 +71,8 @@ def identify(request: web.Request) -> Actor:
     tool = headers.get(protocol.TOOL_HEADER) or request.query.get("tool")
     named = _NAME.match(tool or headers.get("User-Agent", "").partition("/")[0])
     name = named[0] if named else "user"
-    if name in _REAL_COMPONENTS:
-        return Actor(name, role=_REAL_COMPONENTS[name], read_only=read_only)
+    if name in _REAL_COMPONENTS and not read_only:
+        return Actor(name, role=_REAL_COMPONENTS[name])
     return Actor(name, True, headers.get("Impersonate-User", ""), read_only)
 
 

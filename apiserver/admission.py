@@ -54,7 +54,7 @@ def admit(kind: Kind, body: Json, *, strict: bool, old: Json | None = None) -> A
     known = Findings()
     if old and found.inert:
         sift(kind.model, old, known, strict=False)
-    problems += [problem for problem, value in found.inert if (problem, value) not in known.inert]
+    problems += [each for each, value in found.inert.items() if known.inert.get(each) != value]
     return Admitted(obj, list(map(str, problems)))
 
 

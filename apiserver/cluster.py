@@ -24,6 +24,8 @@ class Cluster:
         self.counts: dict[str, int] = {}
         self.began = int(time.time())
         self.boot = secrets.token_hex(8)
+        # True while the components are starting afresh after a rewind or a forward.
+        self.travelling = False
 
     @property
     def tick(self) -> int:
@@ -43,6 +45,14 @@ class Cluster:
             raise errors.not_found(kind, name)
         return obj
 
+    def is_silent(self, node_name: str) -> bool:
+        """Whether a node's kubelet has gone quiet, so that its last reports are stale."""
+        node = self.store.get(("nodes", "", node_name))
+        conditions = node["status"].get("conditions", []) if node else []
+        return any(
+            (each.get("type"), each.get("status")) == ("Ready", "Unknown") for each in conditions
+        )
+
     def write(
         self, kind: Kind, old: Json | None, new: Json | None, cause: Cause, subresource: str = ""
     ) -> Json:
@@ -61,7 +71,8 @@ class Cluster:
         except Conflict:
             raise errors.conflict(kind, key.name) from None
         told = self.watches.tell(change, self.now)
-        self.history.record(Write(kind, change, subresource, cause, told, self.timestamp))
+        write = Write(kind, change, subresource, cause, told, self.timestamp)
+        self.history.record(write, travelling=self.travelling)
         return change.new or subject
 
     def count_up(self, counter: str, count: int) -> None:

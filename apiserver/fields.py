@@ -30,7 +30,7 @@ class Findings:
     unreadable: list[Problem] = field(default_factory=list)
     refused: list[Problem] = field(default_factory=list)
     # Each with its value, so that an update warns only of what it changes.
-    inert: list[tuple[Problem, Any]] = field(default_factory=list)
+    inert: dict[Problem, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -75,11 +75,10 @@ def sift(model: type[Model], value: Any, found: Findings, *, strict: bool, path:
             inner = layout.inner[key]
             kept[key] = sift(inner, item, found, strict=strict, path=where) if inner else item
         elif key in model.unsimulated:
-            kept[key] = _unsimulated(model.unsimulated[key], item, found, where)
-        elif strict:
+            if item not in ("", []):
+                kept[key] = _unsimulated(model.unsimulated[key], item, found, where)
+        elif strict:  # otherwise it is dropped, as a real API server drops it
             _unknown(where, key, [*layout.inner, *model.unsimulated], found)
-        elif key.isalnum():  # a real field that we have no use for, from a real component
-            kept[key] = item
     return kept
 
 
@@ -102,14 +101,12 @@ def wrong_type(where: str, expected: Any, value: object) -> Problem:
 
 
 def _unsimulated(declared: Unsimulated, value: Any, found: Findings, where: str) -> Any:
-    if value in (declared.default, [], "") and type(value) is not float:
-        return _shaped(
-            type(value) if declared.shape is Any else declared.shape, value, found, where
-        )
+    if value == declared.default and type(value) is type(declared.default):
+        return value
     if declared.treatment == "refused":
         found.refused.append(not_allowed(where, f"a real field, but not simulated. {declared.doc}"))
     elif declared.treatment == "inert":
-        found.inert.append((warning(where, f"has no effect here. {declared.doc}"), value))
+        found.inert[warning(where, f"has no effect here. {declared.doc}")] = value
     return _shaped(declared.shape, value, found, where)
 
 

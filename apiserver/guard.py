@@ -31,7 +31,8 @@ def guard(cluster: Cluster, roster: Roster, allowed_hosts: Collection[str]) -> M
             # Checked once the body is in: a rewind may come while it is on its way.
             if request.headers.get(protocol.BOOT_HEADER, cluster.boot) != cluster.boot:
                 raise errors.expired("the cluster has been restarted or rewound since you looked")
-            roster.heard_from(request.headers.get(protocol.COMPONENT_HEADER))
+            if not request.app[READ_ONLY]:
+                roster.heard_from(request.headers.get(protocol.COMPONENT_HEADER))
             return await handler(request)
         except ApiError as error:
             refusal = error

@@ -1,6 +1,7 @@
 """Every limit of the API server. docs/limits.md says what happens past each."""
 
 BODY_BYTES = 2 * 1024 * 1024
+YAML_BODY_BYTES = 64 * 1024
 NESTING = 64
 VALUES_IN_AN_OBJECT = 20_000
 PATCH_OPERATIONS = 200

@@ -30,6 +30,10 @@ async def serve_log(
     name = _container_name(pod, request.query.get("container", ""))
     if not pod.spec.node_name:
         return web.Response(status=204)
+    if cluster.is_silent(pod.spec.node_name):
+        raise errors.bad_request(
+            f"the log is on {pod.spec.node_name}, whose kubelet does not answer"
+        )
     previous = flag(request, "previous")
     report = _report(cluster, pod, name)
     lines = _recent(_lines(pod, name, report, previous), request, cluster.now)
@@ -41,6 +45,7 @@ async def serve_log(
     selections = [Selection(kind, pod.namespace, fields=named) for kind in (PODS, POD_REPORTS)]
 
     async def follow() -> AsyncIterator[bytes]:
+        yield first
         sent = report.lines_dropped + len(report.log)
         async for _ in feed.batches(iter([b""])):
             latest = _report(cluster, pod, name)
@@ -52,13 +57,8 @@ async def serve_log(
             if not _still_runs(cluster, pod, name):
                 return
 
-    async def everything() -> AsyncIterator[bytes]:
-        yield first
-        async for text in follow():
-            yield text
-
     with cluster.watches.opened(feed, *(Watch(actor, each, View(), feed) for each in selections)):
-        return await stream(request, everything(), _TEXT)
+        return await stream(request, follow(), _TEXT)
 
 
 def _container_name(pod: Pod, asked: str) -> str:

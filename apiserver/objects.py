@@ -6,9 +6,10 @@ from apiserver.admission import Admitted, admit, admit_status
 from apiserver.cluster import Cluster
 from apiserver.deletion import finish_if_free, make_room_for_event
 from apiserver.errors import Problem
-from apiserver.kinds import DEPLOYMENTS, EVENTS, KINDS, NAMESPACES, POD_REPORTS, PODS, Kind
+from apiserver.kinds import DEPLOYMENTS, EVENTS, KINDS, NAMESPACES, NODES, POD_REPORTS, PODS, Kind
 from apiserver.names import generated_name, uid_for
 from apiserver.simulation.causes import Cause
+from miniplane.errors import ApiError
 from miniplane.protocol import Json
 
 # The API server's own part of the metadata. What a client sends for these is ignored.
@@ -29,6 +30,9 @@ def create(cluster: Cluster, kind: Kind, namespace: str, body: Json, cause: Caus
     require_own_node(cause.actor, kind, obj)
     if cluster.store.get(kind.key(obj)):
         raise errors.already_exists(kind, meta["name"])
+    if kind is NODES and cluster.travelling and counted and counted[1] > 1:
+        # A kubelet registers as it starts, and that must not undo a deletion in the past.
+        raise ApiError(410, "Gone", f'node "{meta["name"]}" had been deleted by this time')
     if kind is POD_REPORTS:  # it is removed with its Pod, so it must not come after that
         cluster.find(PODS, namespace, meta["name"])
     meta["creationTimestamp"] = cluster.timestamp

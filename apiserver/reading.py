@@ -124,9 +124,7 @@ def _backlog(cluster: Cluster, request: web.Request, watch: Watch) -> Iterator[b
                 yield watch.encode(type_, change, cluster.now)
                 watch.needs_headings = False
                 if watch.actor.is_user and (write := cluster.history.write_at(change.version)):
-                    write.told = tuple(
-                        dict.fromkeys([*write.told, f"{watch.actor.name} (resumed)"])
-                    )
+                    write.note_told(f"{watch.actor.name} (resumed)")
         yield from last
 
     return lines()

@@ -87,10 +87,9 @@ class Rest:
         access.require(actor, verb, target.kind, target.name, target.subresource)
         if request.method == "GET":
             return await self._read(request, target, actor)
-        # From here to the reply nothing is awaited, so no other write can come between.
         body = {} if verb == "patch" else await read_body(request)
         patch = await request.read()
-        try:
+        try:  # `_write` awaits nothing, so no other write can come between its read and its swap
             response = self._write(request, target, verb, body, patch, Cause.of(request, actor))
         except ApiError as error:
             response = reply(error.to_status(), error.code)

@@ -21,10 +21,6 @@ class _ScaleSpec(Model):
     replicas: Int32 = 0
 
 
-class _Scale(Model):
-    spec: _ScaleSpec = Field(default_factory=_ScaleSpec)
-
-
 class _Binding(Model):
     metadata: ObjectMeta = Field(default_factory=ObjectMeta)
     target: ObjectReference = Field(default_factory=ObjectReference)
@@ -49,7 +45,7 @@ def scale_of(workload: Json) -> Json:
 
 
 def scale(cluster: Cluster, kind: Kind, old: Json, body: Json, cause: Cause) -> Admitted:
-    replicas = read(_Scale, body, "Scale").spec.replicas
+    replicas = read(_ScaleSpec, body.get("spec") or {}, "Scale", strict=True).replicas
     if problems := list(not_negative("spec.replicas", replicas)):
         raise errors.unprocessable(kind, old["metadata"]["name"], problems)
     objects.require_current(kind, old, body)

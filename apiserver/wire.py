@@ -11,7 +11,6 @@ from miniplane import protocol
 from miniplane.errors import SetupError
 from miniplane.protocol import Json
 
-_PROTOBUF = "application/vnd.kubernetes.protobuf"
 YAML = "application/yaml"
 _MOST_WARNINGS = 30
 
@@ -33,13 +32,15 @@ def decode(data: bytes, media: str) -> Any:
     try:
         if media == protocol.JSON:
             body = from_json(data, allow_inf_nan=False)
-        elif media == _PROTOBUF:
+        elif media == protocol.PROTOBUF:
             from apiserver.compat import protobuf
 
             body = protobuf.decode(data)
         elif media == YAML:
             from miniplane.manifests import read_yaml
 
+            if len(data) > limits.YAML_BODY_BYTES:  # it is slow to parse, and holds everyone up
+                raise errors.too_large(f"a body over {limits.YAML_BODY_BYTES} bytes must be JSON")
             body = read_yaml(data, "body").body
         else:
             raise errors.unsupported_media(

@@ -35,7 +35,7 @@ class ApiError(Exception):
             "apiVersion": "v1",
             "metadata": {},
             "status": "Failure",
-            "message": self.message,
+            "message": self.message.encode(errors="replace").decode(),  # it may quote a header
             "reason": self.reason,
             **details,
             "code": self.code,

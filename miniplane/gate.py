@@ -129,6 +129,7 @@ class _Agenda:
         self._listed: set[str] = set()
 
     def next_key(self) -> str:
+        # Keys join the queue at its end, so only the end needs looking at.
         newest_first = reversed(self._loop.queue.waiting)
         for key in takewhile(lambda key: key not in self._listed, newest_first):
             heapq.heappush(self._heap, (self._loop.order(key), key))

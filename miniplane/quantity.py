@@ -43,7 +43,7 @@ def format_amount(resource: str, value: int) -> str:
 def canonical(text: str) -> str:
     """The spelling that an API server returns: 0.5 is 500m, and 1024Mi is 1Gi."""
     value, (_, suffix) = parse_quantity(text), _split(text)
-    if abs(value) >= 2**63:
+    if abs(value) > 2**63 - 1:
         raise ValueError(f"{text!r} is beyond the largest quantity, 2^63 - 1")
     if value == 0:
         return "0"

@@ -11,28 +11,24 @@ from miniplane.causes import Trigger
 
 class WorkQueue:
     def __init__(self) -> None:
-        self._waiting: OrderedDict[str, Trigger] = OrderedDict()
+        self.waiting: OrderedDict[str, Trigger] = OrderedDict()
         self._working: set[str] = set()
         self._again: dict[str, Trigger] = {}
 
     def add(self, key: str, trigger: Trigger) -> None:
-        line = self._again if key in self._working else self._waiting
+        line = self._again if key in self._working else self.waiting
         line[key] = max(trigger, line.get(key, trigger))
 
     def take(self, key: str | None = None) -> tuple[str, Trigger]:
         """Begin work on this key, or else on the one that has waited longest."""
-        key = next(iter(self._waiting)) if key is None else key
+        key = next(iter(self.waiting)) if key is None else key
         self._working.add(key)
-        return key, self._waiting.pop(key)
+        return key, self.waiting.pop(key)
 
     def done(self, key: str) -> None:
         self._working.remove(key)
         if key in self._again:
-            self._waiting[key] = self._again.pop(key)
-
-    @property
-    def waiting(self) -> "OrderedDict[str, Trigger]":
-        return self._waiting
+            self.waiting[key] = self._again.pop(key)
 
     @property
     def working(self) -> int:

@@ -56,7 +56,8 @@ def _node_metrics(cluster: Cluster, nodes: list[Json]) -> Iterator[Json]:
     for pod, usage in _running(cluster, cluster.store.list("pods")):
         totals[dig(pod, "spec.nodeName", "")] += sum(usage.values(), Counter())
     for node in nodes:
-        yield {**_sample(node, cluster.now), "usage": _quantities(totals[node["metadata"]["name"]])}
+        if not cluster.is_silent(name := node["metadata"]["name"]):
+            yield {**_sample(node, cluster.now), "usage": _quantities(totals[name])}
 
 
 def _running(cluster: Cluster, pods: list[Json]) -> Iterator[tuple[Json, dict[str, Counter[str]]]]:
@@ -75,7 +76,7 @@ def _running(cluster: Cluster, pods: list[Json]) -> Iterator[tuple[Json, dict[st
             for each in dig_objects(report, "containers")
             if (name := dig(each, "name", "")) in running
         }
-        if usage:
+        if usage and not cluster.is_silent(dig(pod, "spec.nodeName", "")):
             yield pod, usage
 
 

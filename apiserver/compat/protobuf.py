@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from miniplane.protocol import Json
 from miniplane.timestamps import format_time
 
-PROTOBUF = "application/vnd.kubernetes.protobuf"
 _MAGIC = b"k8s\x00"
 _VARINT, _LENGTH_DELIMITED = 0, 2
 _USE_JSON = "send the object as JSON, as `kubectl apply -f` does"

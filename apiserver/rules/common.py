@@ -38,7 +38,9 @@ DNS_LABEL = Syntax(
 DNS_SUBDOMAIN = Syntax(
     _SUBDOMAIN, 253, f"must consist of lower case alphanumeric characters, '-' or '.', {_ENDS}"
 )
-PATH_SEGMENT = Syntax(r"(?!\.\.?$)[^/%]+", 512, "may not be '.' or '..', or contain '/' or '%'")
+PATH_SEGMENT = Syntax(
+    r"(?!\.\.?$)[^/%\x00-\x1f]+", 512, "may not be '.' or '..', or contain '/', '%' or controls"
+)
 _WORD_RULE = f"must be up to 63 alphanumeric characters, '-', '_' or '.', {_ENDS}"
 QUALIFIED_NAME = Syntax(
     rf"(?:{_SUBDOMAIN}/)?{_WORD}", 317, f"after an optional prefix (example.com/), {_WORD_RULE}"

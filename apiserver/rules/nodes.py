@@ -20,6 +20,9 @@ def check(node: Node) -> Problems:
         yield from LABEL_VALUE.check(f"{where}.value", taint.value)
         yield from one_of(f"{where}.effect", taint.effect, *EFFECTS)
     yield from unique((where, f"{taint.key}:{taint.effect}") for where, taint in taints)
+    for name, value in node.status.node_info.items():
+        if not isinstance(value, dict if name == "swap" else str):
+            yield invalid(f"status.nodeInfo.{name}", value, "must be text")
     sizes = {"capacity": node.status.capacity, "allocatable": node.status.allocatable}
     for side, amounts in sizes.items():
         for name, text in amounts.items():

@@ -9,13 +9,15 @@ from aiohttp import web
 
 from apiserver import errors
 from apiserver.access import Actor
-from apiserver.kinds import SECRETS, Kind
+from apiserver.kinds import POD_REPORTS, SECRETS, Kind
 from miniplane import protocol
 from miniplane.protocol import Json
 from store import Change
 
 _MOST_CHANGES = 40
+_MOST_TOLD = 100
 _LONGEST_TEXT = 500
+_LONGEST_VALUE = 2000
 _NOISE = (
     *("metadata.resourceVersion", "metadata.annotations.kubectl.kubernetes.io/last-applied"),
     *("question", "asked"),  # of the Simulation
@@ -92,6 +94,10 @@ class Write:
         deadlines = {obj["metadata"].get("deletionTimestamp") for obj in (old, new)}
         return "delete" if len(deadlines) > 1 else "update"
 
+    def note_told(self, name: str) -> None:
+        if name not in self.told and len(self.told) < _MOST_TOLD:
+            self.told += (name,)
+
     def to_json(self, *, with_changes: bool = True) -> Json:
         return {
             "version": self.version,
@@ -115,15 +121,24 @@ class Write:
         }
 
     def _changes(self) -> list[Json]:
-        if not self.change.old or not self.change.new:
+        # A report holds a log, and a log can hold a Secret.
+        if not self.change.old or not self.change.new or self.kind is POD_REPORTS:
             return []
         changes = []
         for path, old, new in _differences(self.change.old, self.change.new, ""):
             if self.kind is SECRETS and path.startswith(("data", "metadata.annotations")):
                 old, new = old and "(hidden)", new and "(hidden)"
             if not path.startswith(_NOISE):
-                changes.append({"path": path, "from": old, "to": new})
+                changes.append({"path": path, "from": _brief(old), "to": _brief(new)})
         return changes[:_MOST_CHANGES]
+
+
+def _brief(value: Any) -> Any:
+    return (
+        f"{value[:_LONGEST_VALUE]}..."
+        if isinstance(value, str) and value[_LONGEST_VALUE:]
+        else value
+    )
 
 
 def _differences(old: Any, new: Any, path: str) -> Iterator[tuple[str, Any, Any]]:
@@ -133,7 +148,7 @@ def _differences(old: Any, new: Any, path: str) -> Iterator[tuple[str, Any, Any]
         old, new = old or {}, new or {}
         for key in {**old, **new}:
             yield from _differences(old.get(key), new.get(key), f"{path}.{key}" if path else key)
-    elif path.endswith("conditions") and isinstance(old or new, list):
+    elif path == "status.conditions":
         before, after = ({each.get("type"): each for each in side or []} for side in (old, new))
         for type_ in {**before, **after}:
             yield from _differences(before.get(type_), after.get(type_), f"{path}[{type_}]")

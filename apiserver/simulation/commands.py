@@ -1,5 +1,6 @@
 """`POST /miniplane/v1/COMMAND`: time, history, load, and stopping a component. See docs/api.md."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
@@ -132,6 +133,7 @@ class Commands:
                     self._cluster.history.begin("turn", f"{step.turn} takes a turn")
                     report.add([(step.turn, await director.turn(step.turn))])
                 awake.discard("unresponsive")
+                await asyncio.sleep(0)  # with nobody to wait for, other requests would never run
         finally:
             director.publish()
         return {"turns": report.turns, "omitted": report.omitted}
@@ -157,7 +159,11 @@ class Commands:
             raise errors.bad_request(
                 f"history has {room} entries {side} the present, not {move.count}"
             )
-        await self._jump(lambda: travel.go_to(self._cluster, position))
+        self._cluster.travelling = True
+        try:
+            await self._jump(lambda: travel.go_to(self._cluster, position))
+        finally:
+            self._cluster.travelling = False
 
     async def _reset(self, reset: _Reset, _: Actor) -> None:
         self._roster.forget_the_dead()

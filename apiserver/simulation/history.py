@@ -17,6 +17,7 @@ from store import Key
 
 # Once its entries are gone, a living object still keeps its first write and this many others.
 _KEPT_WRITES = 4
+_MANY_WRITES = 100
 
 
 @dataclass(eq=False)
@@ -92,8 +93,10 @@ class History:
             self.begin("edit", label)
         return self.present
 
-    def record(self, write: Write) -> None:
-        if write.by_user:
+    def record(self, write: Write, *, travelling: bool) -> None:
+        # A program that writes into a rewound cluster, heedless of turns, acts as a user does.
+        rewound = self.position < len(self.entries) - 1
+        if write.by_user or (rewound and not write.quiet and not travelling):
             self.begin_edit(write.cause, _label(write))
         entry, change = self.present, write.change
         if write.kind.remembered:
@@ -117,6 +120,9 @@ class History:
     def squash(self, index: int, label: str) -> None:
         first = self.entries[index]
         for later in self.entries[index + 1 : self.position + 1]:
+            if later.afresh:
+                self._drop(first.writes)
+                first.afresh, first.writes = True, []
             first.absorb(later)
         del self.entries[index + 1 : self.position + 1]
         first.label, self.position = label, index
@@ -141,7 +147,9 @@ class History:
         self._originals = {new: old for new, old in known.items() if old in self._by_version}
 
     def _forget_the_oldest(self) -> None:
-        size = sum(len(entry.objects) + len(entry.writes) for entry in self.entries)
+        # Adding up every entry at every tick would cost more than the tick.
+        due = len(self.entries[-2].writes) > _MANY_WRITES or self.entries[-1].id % _MANY_WRITES == 0
+        size = sum(len(entry.objects) + len(entry.writes) for entry in self.entries) if due else 0
         while len(self.entries) > limits.HISTORY_ENTRIES or (
             size > limits.HISTORY_CHANGES and len(self.entries) > 2
         ):

@@ -27,7 +27,8 @@ _PATIENCE = 3.0
 class Member:
     name: str
     pid: int | None = None
-    connections: int = 0
+    # The process behind each open watch of the Simulation. Someone may start a second scheduler.
+    connections: list[int | None] = field(default_factory=list)
     # The last question that it answered; None until it has started.
     answered: int | None = None
     # A rewind has just cut it off, and it is expected back.
@@ -39,7 +40,11 @@ class Member:
 
     @property
     def alive(self) -> bool:
-        return self.connections > 0 or self.returning
+        return bool(self.connections) or self.returning
+
+    @property
+    def patience(self) -> float:
+        return _PATIENCE / 10 if self.unresponsive else _PATIENCE
 
 
 def _turn_order(name: str) -> tuple[int, str]:
@@ -51,6 +56,7 @@ class Roster:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         self._members: dict[str, Member] = {}
+        self._itself = Member(API_SERVER, os.getpid(), connections=[os.getpid()])
         self._news = asyncio.Event()
         self._publish(API_SERVER)
 
@@ -68,35 +74,33 @@ class Roster:
         return "stopped" if name in self._cluster.history.present.stopped else "running"
 
     def describe(self, name: str) -> Json:
-        member = self._members.get(name, Member(name))
+        member = self._itself if name == API_SERVER else self._members[name]
         watches = [each for each in self._cluster.watches.held_by(name) if not each.actor.is_user]
-        described = {
+        return {
             "name": name,
             "pid": member.pid if member.alive else None,
-            "state": self.state(name),
+            "state": "running" if name == API_SERVER else self.state(name),
             "watches": sorted(str(watch.selection) for watch in watches),
             "queue": member.queue if member.alive else [],
             "queued": member.queued if member.alive else 0,
         }
-        return (
-            described | {"pid": os.getpid(), "state": "running"}
-            if name == API_SERVER
-            else described
-        )
 
     @contextmanager
     def attending(self, request: web.Request, watch: Watch) -> Iterator[None]:
         """Around each watch, for as long as it is open."""
         name, member = watch.actor.name, None
+        given = request.headers.get(protocol.PID_HEADER, "")
+        pid = int(given) if given.isdecimal() and len(given) < 10 else None
         is_ours = protocol.COMPONENT_HEADER in request.headers and not watch.actor.is_user
         if is_ours and watch.selection.kind is SIMULATIONS and name != API_SERVER:
-            member = self._enrol(name, request.headers.get(protocol.PID_HEADER, ""))
+            member = self._enrol(name, pid)
         self._changed(name)
         try:
             yield
         finally:
             if member:
-                member.connections -= 1
+                member.connections.remove(pid)
+                member.pid = member.connections[-1] if member.connections else pid
             asyncio.get_running_loop().call_soon(self._changed, name)
 
     def heard_from(self, name: str | None) -> None:
@@ -109,7 +113,7 @@ class Roster:
     def note_answer(self, name: str, question: int, queue: list[str], queued: int) -> None:
         if member := self._members.get(name):
             news = member.answered is None or (member.queue, member.queued) != (queue, queued)
-            member.answered, member.returning = question, False
+            member.answered = question
             member.queue, member.queued = queue, queued
             self._news.set()
             if news:
@@ -120,7 +124,7 @@ class Roster:
         asked_at = time.monotonic()
         for member in [self._members[name] for name in names if name in self._members]:
             while member.alive and (member.answered is None or member.answered < question):
-                left = max(asked_at, member.last_heard) + _PATIENCE - time.monotonic()
+                left = max(asked_at, member.last_heard) + member.patience - time.monotonic()
                 if left <= 0:
                     member.unresponsive, member.returning = True, False
                     break
@@ -145,14 +149,14 @@ class Roster:
             if old := self._cluster.store.get((COMPONENTS.plural, "", _object_name(name))):
                 self._cluster.write(COMPONENTS, old, None, HOUSEKEEPING)
 
-    def _enrol(self, name: str, pid_text: str) -> Member:
+    def _enrol(self, name: str, pid: int | None) -> Member:
         if len(self._members) >= limits.COMPONENTS:
             self.forget_the_dead()
         member = self._members.setdefault(name, Member(name))
-        pid = int(pid_text) if pid_text.isdecimal() and len(pid_text) < 10 else None
         if pid != member.pid:  # another process, which knows nothing yet
             member.pid, member.answered, member.unresponsive = pid, None, False
-        member.connections += 1
+        member.connections.append(pid)
+        member.returning = False
         return member
 
     def _changed(self, name: str) -> None:

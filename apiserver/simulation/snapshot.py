@@ -9,9 +9,8 @@ from pydantic_core import from_json
 from apiserver.access import Actor
 from apiserver.admission import admit, admit_status, read
 from apiserver.cluster import Cluster
-from apiserver.kinds import BY_KIND, KINDS, NAMESPACES
+from apiserver.kinds import BY_KIND, KINDS
 from apiserver.simulation.causes import Cause
-from apiserver.wire import check_size
 from miniplane.errors import ApiError, SetupError
 from miniplane.models.base import Int32, Model, Time
 from miniplane.protocol import Json
@@ -78,19 +77,17 @@ def _restore(cluster: Cluster, body: Json, cause: Cause) -> None:
     kind = BY_KIND.get(str(body.get("kind")))
     if not kind or not kind.remembered:
         raise ValueError(f"it holds an object of the unknown kind {body.get('kind')!r}")
-    check_size(body)
     obj = admit(kind, body, strict=False).obj
     if "status" in kind.subresources:
         obj["status"] = admit_status(kind, body)["status"]
-    needed = {"name", "uid", "creationTimestamp"} | (
-        {"generation"} if kind.has_generation else set()
-    )
-    if missing := needed - obj["metadata"].keys():
-        raise ValueError(f"a {kind.kind} lacks metadata.{min(missing)}")
+    needed = {"name", "uid", "creationTimestamp"}
+    needed |= {"generation"} if kind.has_generation else set()
     if kind.namespaced:
-        cluster.find(NAMESPACES, "", obj["metadata"].get("namespace", ""))
+        needed.add("namespace")
     else:
         obj["metadata"].pop("namespace", None)
+    if missing := needed - obj["metadata"].keys():
+        raise ValueError(f"a {kind.kind} lacks metadata.{min(missing)}")
     if cluster.store.get(kind.key(obj)):
         raise ValueError(f"it holds {kind.kind} {obj['metadata']['name']} twice")
     cluster.write(kind, None, obj, cause)

@@ -1,6 +1,5 @@
 """Answers `why`: an object's own writes, and for each the writes that led to it."""
 
-import json
 from collections.abc import Iterator
 
 from apiserver import errors
@@ -8,7 +7,9 @@ from apiserver.cluster import Cluster
 from apiserver.kinds import Kind
 from apiserver.simulation.causes import Write
 from apiserver.simulation.history import History
-from miniplane.protocol import SCHEDULING_ANNOTATION, Json
+from apiserver.wire import decode
+from miniplane.errors import ApiError
+from miniplane.protocol import JSON, SCHEDULING_ANNOTATION, Json
 from store import Key
 
 _LATEST_DECISIONS = 8
@@ -47,13 +48,17 @@ def explain(cluster: Cluster, kind: Kind, namespace: str, name: str) -> Json:
 def _trail(history: History, log: list[Write], write: Write) -> Iterator[Write]:
     """The write, what woke its writer, what woke that one's, and so on back to a person."""
     step: Write | None = write
+    follows_an_edit = write.verb == "create"
     for _ in range(_LONGEST_TRAIL):
         if step is None:
             break
         yield step
         if step.by_user:
             return
+        follows_an_edit |= step.cause.loop == "deployment-controller"
         step = history.write_at(step.trigger)
+    if not follows_an_edit:  # a timer was the whole cause, as with an eviction
+        return
     # A timer broke the chain, as in the later steps of a rollout. Then the edit is the last one
     # that a person made to this object or to its owners.
     owners = {write.uid}
@@ -68,7 +73,7 @@ def _trail(history: History, log: list[Write], write: Write) -> Iterator[Write]:
 
 def _scheduling_table(obj: Json) -> Json | None:
     try:
-        table = json.loads(obj["metadata"]["annotations"][SCHEDULING_ANNOTATION])
-    except (KeyError, ValueError, RecursionError):  # anyone can write an annotation
+        table = decode(obj["metadata"]["annotations"][SCHEDULING_ANNOTATION].encode(), JSON)
+    except (KeyError, ApiError):  # anyone can write an annotation
         return None
     return table if isinstance(table, dict) else None

@@ -26,6 +26,7 @@ def _quantity(value: object) -> object:
 
 
 Int32 = Annotated[int, Field(ge=-(2**31), lt=2**31)]
+Int64 = Annotated[int, Field(ge=-(2**63), lt=2**63)]
 _Seconds = Annotated[int, Field(ge=0, lt=2**37), BeforeValidator(_seconds)]
 Time = Annotated[_Seconds, PlainSerializer(format_time)]
 MicroTime = Annotated[_Seconds, PlainSerializer(format_micro_time)]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from miniplane.models.base import Int32, Model, Time
+from miniplane.models.base import Int32, MicroTime, Model, Time, descriptive
 from miniplane.models.meta import Condition, Resource
 
 
@@ -108,3 +108,9 @@ class Event(Resource):
     count: Annotated[Int32, "How often it has happened."] = 0
     first_timestamp: Annotated[Time | None, "The first time."] = None
     last_timestamp: Annotated[Time | None, "The latest time."] = None
+    event_time: Annotated[MicroTime | None, "The first time, as newer writers give it."] = None
+
+    unsimulated = {
+        "action": descriptive(str, "What was being done."),
+        "reportingInstance": descriptive(str, "Which copy of the component says so."),
+    }

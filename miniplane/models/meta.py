@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
-from miniplane.models.base import Model, Time, descriptive
+from miniplane.models.base import Int64, Model, Time, descriptive
 from miniplane.protocol import Json
 from miniplane.selectors import Requirement, matches
 
@@ -33,10 +33,10 @@ class ObjectMeta(Model):
     resource_version: Annotated[
         str, "The version of the last write. A write that carries an older one gets 409."
     ] = ""
-    generation: Annotated[int, "Rises with each change to the desired state."] = 0
+    generation: Annotated[Int64, "Rises with each change to the desired state."] = 0
     creation_timestamp: Annotated[Time | None, "When it was created, in cluster time."] = None
     deletion_timestamp: Annotated[Time | None, "Once deleted: when it should be gone."] = None
-    deletion_grace_period_seconds: Annotated[int | None, "The grace it was deleted with."] = None
+    deletion_grace_period_seconds: Annotated[Int64 | None, "The grace it was deleted with."] = None
     labels: Annotated[dict[str, str], "What selectors match."] = {}
     annotations: Annotated[dict[str, str], "Notes for tools and people."] = {}
     owner_references: Annotated[
@@ -146,9 +146,10 @@ class Condition(Model):
     reason: Annotated[str, "Why, in one word."] = ""
     message: Annotated[str, "Why, in a sentence."] = ""
     last_transition_time: Annotated[Time | None, "When the status last changed."] = None
+    last_probe_time: Annotated[Time | None, "On a Pod: when a writer last checked it."] = None
     last_update_time: Annotated[Time | None, "On a Deployment: when it last progressed."] = None
     last_heartbeat_time: Annotated[Time | None, "On a Node: when it was last reported."] = None
-    observed_generation: Annotated[int, "On a Pod: the generation that it describes."] = 0
+    observed_generation: Annotated[Int64, "On a Pod: the generation that it describes."] = 0
 
 
 def find_condition(conditions: Iterable[Condition], type_: str) -> Condition | None:

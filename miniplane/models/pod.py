@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from miniplane.models import shapes
-from miniplane.models.base import Int32, Model, Time, descriptive, inert, refused
+from miniplane.models.base import Int32, Int64, Model, Time, descriptive, inert, refused
 from miniplane.models.container import Container, ContainerStatus, Resources
 from miniplane.models.meta import Condition, Resource, is_true
 from miniplane.models.placement import Affinity, SchedulingGate, Toleration
@@ -109,7 +109,7 @@ class PodStatus(Model):
     host_ips: Annotated[list[Address], "The same, as a list.", Field(alias="hostIPs")] = []
     pod_ip: Annotated[str, "Its own address.", Field(alias="podIP")] = ""
     pod_ips: Annotated[list[Address], "The same, as a list.", Field(alias="podIPs")] = []
-    observed_generation: Annotated[int, "The generation that the kubelet last saw."] = 0
+    observed_generation: Annotated[Int64, "The generation that the kubelet last saw."] = 0
 
     unsimulated = {"nominatedNodeName": descriptive(str, "Set by a real scheduler's preemption.")}
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from miniplane.models.base import ALWAYS_SENT, Int32, Model
+from miniplane.models.base import ALWAYS_SENT, Int32, Int64, Model
 from miniplane.models.meta import Condition, LabelSelector, ObjectMeta, Resource
 from miniplane.models.pod import PodSpec
 
@@ -38,7 +38,7 @@ class ReplicaSetStatus(Model):
     fully_labeled_replicas: Annotated[Int32, "Those with all the template's labels."] = 0
     ready_replicas: Annotated[Int32, "Those that are Ready."] = 0
     available_replicas: Annotated[Int32, "Those that have been Ready for long enough."] = 0
-    observed_generation: Annotated[int, "The generation that these counts answer."] = 0
+    observed_generation: Annotated[Int64, "The generation that these counts answer."] = 0
     conditions: Annotated[list[Condition], "ReplicaFailure, if a Pod cannot be created."] = []
 
 
@@ -90,7 +90,7 @@ class DeploymentStatus(Model):
     ready_replicas: Annotated[Int32, "Those that are Ready."] = 0
     available_replicas: Annotated[Int32, "Those that have been Ready for long enough."] = 0
     unavailable_replicas: Annotated[Int32, "Pods that are wanted but not available."] = 0
-    observed_generation: Annotated[int, "The generation that these counts answer."] = 0
+    observed_generation: Annotated[Int64, "The generation that these counts answer."] = 0
     collision_count: Annotated[Int32 | None, "Salts the hash when a name is taken."] = None
     conditions: Annotated[list[Condition], "Whether it is Available, and Progressing."] = []
 

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apiserver.compat.protobuf import PROTOBUF, decode
+from apiserver.compat.protobuf import decode
+from miniplane.protocol import PROTOBUF
 
 
 def varint(number):

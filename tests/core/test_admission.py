@@ -100,3 +100,23 @@ def test_a_second_binding_fails(cluster):
     cluster.client.send("POST", path("pods", "a", "binding"), binding)
     with pytest.raises(ApiError, match='already assigned to node "worker-02"'):
         cluster.client.send("POST", path("pods", "a", "binding"), binding)
+
+
+async def test_a_slip_in_a_scale_does_not_scale_to_zero(http):
+    await http.post(path("deployments"), json=deployment("a"))
+    slip = {"metadata": {"name": "a"}, "spec": {"replica": 5}}
+    assert (await http.put(path("deployments", "a", "scale"), json=slip)).status == 400
+
+
+async def test_nothing_is_stored_that_a_typed_client_could_not_read(http):
+    blank = pod("a", topologySpreadConstraints="", overhead=[])
+    stored = await (await http.post(path("pods"), json=blank)).json()
+    assert not {"topologySpreadConstraints", "overhead"} & stored["spec"].keys()
+    assert (await http.post(path("pods"), json=pod("b", priority=False))).status == 422
+    for status, code in (({"resize": 5}, 200), ({"observedGeneration": 2**70}, 400)):
+        response = await http.put(path("pods", "a", "status"), json=stored | {"status": status})
+        assert response.status == code
+        stored = await (await http.get(path("pods", "a"))).json()
+        assert not status.keys() & stored["status"].keys()
+    node = {"metadata": {"name": "n"}, "status": {"nodeInfo": {"kubeletVersion": 1.34}}}
+    assert (await http.post(path("nodes"), json=node)).status == 422

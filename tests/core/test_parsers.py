@@ -26,7 +26,21 @@ def test_a_quantity_comes_back_in_canonical_form(text, spelled):
     assert canonical(text) == spelled
 
 
-@pytest.mark.parametrize("text", ["", "1 Gi", "1gi", "1GB", "m", "1e", "1e999999999", "9e19", "١"])  # noqa: RUF001
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "1 Gi",
+        "1gi",
+        "1GB",
+        "m",
+        "1e",
+        "1e999999999",
+        "9e19",
+        f"{2**63 - 1}.9999999999",
+        "\u0661",
+    ],
+)
 def test_what_is_no_quantity_is_refused(text):
     with pytest.raises(ValueError, match=r"quantity|exponent"):
         canonical(text)

@@ -188,3 +188,49 @@ def test_a_damaged_or_newer_file_is_refused_by_name(tmp_path, damage, complaint)
     file.write_text(damage(SAVED.read_text()))
     with pytest.raises(SetupError, match=f"handout.json.*{complaint}"):
         ApiServer(saved=file)
+
+
+def test_a_rewind_does_not_bring_back_a_deleted_node(cluster):
+    cluster.delete("nodes", "worker-02")
+    cluster.step(2)
+    for command, count, nodes in (("rewind", 1, 1), ("rewind", 2, 2), ("forward", 3, 1)):
+        assert cluster.command(command, count=count)["skipped"] == []
+        assert len(cluster.list("nodes")) == nodes
+    cluster.command("stop", name="kubelet/worker-02")
+    cluster.command("start", name="kubelet/worker-02")
+    assert len(cluster.list("nodes")) == 2
+
+
+def test_a_silent_node_has_no_logs_and_its_eviction_is_not_blamed_on_an_edit(cluster):
+    cluster.create(deployment("web", 1))
+    cluster.step(4)
+    name = cluster.list("pods")[0]["metadata"]["name"]
+    cluster.patch("deployments", "web", {"metadata": {"labels": {"unrelated": "edit"}}})
+    cluster.command("stop", name="kubelet/worker-01")
+    cluster.step(32)
+    with pytest.raises(ApiError, match="does not answer"):
+        cluster.client.get(path("pods", name, "log"))
+    measured = cluster.client.get("/apis/metrics.k8s.io/v1beta1/pods")["items"]
+    assert name not in [each["metadata"]["name"] for each in measured]
+    chain = why(cluster, "Pod", name)["chain"]
+    assert "delete" in [write["verb"] for write in chain]
+    assert [write["verb"] for write in chain if write["user"]] == ["create"]
+
+
+async def test_a_cluster_with_an_object_outside_any_namespace_can_be_saved(http, tmp_path):
+    await http.post(path("namespaces"), json={"metadata": {"name": "n"}})
+    await http.post(path("pods", namespace="n"), json=pod("a"))
+    await http.delete(path("namespaces", "n"))
+    await http.put(path("namespaces", "n", "finalize"), json={"metadata": {"name": "n"}})
+    assert (await http.get(path("namespaces", "n"))).status == 404
+    (tmp_path / "saved").write_bytes(await (await http.get(f"{ROUTES}/save")).read())
+    assert ApiServer(saved=tmp_path / "saved").cluster.store.get(("pods", "n", "a"))
+
+
+def test_a_rewind_returns_though_a_component_cannot_start(up):
+    cluster = up("--paused", "--nodes", 1, "--without", "controllers", "--without", "scheduler")
+    # No kubelet takes over a Node without our annotation, so this one exits at every start.
+    cluster.patch("nodes", "worker-01", {"metadata": {"annotations": None}})
+    cluster.step()
+    assert cluster.cli("rewind").returncode == 0
+    assert cluster.components()["kubelet/worker-01"]["state"] != "running"

@@ -38,6 +38,26 @@ def why(words: tuple[str, ...], namespace: str | None) -> None:
         say()
         say(bold("The scheduler's latest attempt:"))
         show_attempt(attempt)
+    elif kind.name == "Pod" and not answer["gone"] and (wait := _wait(api.get(selection.path))):
+        say()
+        say_lines(wrapped(Painted(wait, "yellow"), 0))
+
+
+def _wait(pod: Json) -> str:
+    """What a Pod waits for, if that is something which has not happened and so left no write."""
+    spec, metadata = pod["spec"], pod["metadata"]
+    if node := spec.get("nodeName"):
+        if metadata.get("deletionGracePeriodSeconds"):
+            return f"It stays until the kubelet on {node} confirms that it has stopped."
+        unseen = pod["status"].get("phase") == "Pending" and not pod["status"].get("startTime")
+        return f"It is bound to {node}, and no kubelet there has taken it on yet." * unseen
+    if gates := [gate["name"] for gate in spec.get("schedulingGates", [])]:
+        return f"Schedulers skip it until its schedulingGates are removed: {', '.join(gates)}."
+    scheduler = spec.get("schedulerName")
+    return (
+        f"It waits for the scheduler named {scheduler}, which has not bound it yet. "
+        "`miniplane components` shows what runs, and what waits for its turn."
+    )
 
 
 def present_status(api: BlockingClient, selection: Selection) -> str:

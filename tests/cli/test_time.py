@@ -55,6 +55,22 @@ def test_why_a_pod_is_pending_ends_in_the_schedulers_table(cluster):
     assert cli(cluster, "why pod", name).stdout.startswith(f"pod/{name} is gone\n")
 
 
+def test_why_says_what_an_untouched_pod_waits_for(cluster):
+    cases = {
+        "schedulingGates are removed: a.io/b": {"schedulingGates": [{"name": "a.io/b"}]},
+        "the scheduler named mine": {"schedulerName": "mine"},
+        "bound to worker-01, and no kubelet": {"nodeName": "worker-01"},
+    }
+    for number, (expected, spec) in enumerate(cases.items()):
+        body = pod(f"p{number}")
+        body["spec"].update(spec)
+        cluster.create(body)
+        assert expected in cli(cluster, f"why pod/p{number}").stdout
+    cluster.step(2)
+    cluster.delete("pods", "p2")
+    assert "until the kubelet on worker-01 confirms" in cli(cluster, "why pod/p2").stdout
+
+
 def test_trace_follows_through_a_rewind_without_repeating_itself(cluster):
     cluster.create(pod("early"))
     with running("trace", "--last", 1, "--server", cluster.url) as (_, read_until):

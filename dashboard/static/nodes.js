@@ -91,5 +91,5 @@ function unplacedPod(pod) {
   const { cpu, memory } = reservationOf(pod);
   return h("button.plain", { ...inspects(pod), title: nameOf(pod.metadata) },
     h("code.clip", shortName(pod)),
-    h("span.muted", cpu || memory ? `asks ${format("cpu", cpu)}, ${format("memory", memory)}` : "no requests"));
+    h("span.muted", cpu || memory ? `asks ${format("cpu", cpu)}, ${format("memory", memory)}` : "asks no CPU or memory"));
 }

@@ -60,14 +60,14 @@ function containerView({ name, image, resources = {} }, state, use = {}) {
     h("td", setting(resource, resources.limits)),
     h("td", h("b", use ? format(resource, use[resource] ?? 0) : "unknown")));
   const { cpu = 0, cpuWanted = 0 } = use ?? {};
-  const waiting = state?.state?.waiting?.message;
+  const message = (state?.state?.waiting ?? state?.state?.terminated)?.message;
   return h("div.container.stack.tight", { key: name },
     h("table",
       h("caption.clip", h("b", name), h("span.muted", ` ${image}`)),
       h("thead", h("tr", h("td"), ["Request", "Limit", "In use"].map((title) => h("th", title)))),
       h("tbody", Object.keys(RESOURCES).map(row))),
     cpuWanted > cpu && h("p.note.warn", `CPU throttled: wants ${cpuWanted}m, gets ${cpu}m.`),
-    waiting && h("p.small-print", waiting));
+    message && h("p.small-print", message));
 }
 
 function setting(resource, quantities = {}) {

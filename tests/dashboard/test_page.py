@@ -101,6 +101,17 @@ def test_a_probe_is_made_to_fail_and_mended(page, cluster):
     expect(pods(page, "Running, 1.1")).to_have_count(2)
 
 
+def test_the_inspector_gives_a_failed_start_and_no_use_on_a_silent_node(page, cluster):
+    cluster.create(pod("split", container={"command": ["sleep 5"]}, restartPolicy="Never"))
+    cluster.step(2)
+    pods(page, "StartError").click()
+    expect(panel(page, "inspector").locator(".container")).to_contain_text("file not found")
+    expect(panel(page, "events")).to_contain_text("There is no program called sleep 5")
+    cluster.command("stop", name="kubelet/worker-01")
+    cluster.step(11)
+    expect(panel(page, "inspector").locator(".container")).to_contain_text("unknown")
+
+
 def test_markup_stays_text(page, cluster):
     hostile = pod("web", schedulerName="nobody")
     hostile["metadata"]["annotations"] = {"note": MARKUP, SCHEDULING_ANNOTATION: '{"nodes": 1}'}

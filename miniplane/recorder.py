@@ -1,7 +1,7 @@
 """Writes Events, when there is nothing better to do. Its counterpart is client-go's recorder."""
 
 import hashlib
-from collections import deque
+from collections import Counter, deque
 
 import structlog
 
@@ -21,6 +21,9 @@ class Recorder:
     def __init__(self, client: Client, component: str) -> None:
         self._client = client
         self._component = component
+        self._host = component.partition("/")[2]
+        # How many Events each object has had in the present second.
+        self._second, self._so_far = 0, Counter[str]()
         self._unsent: deque[tuple[Json, Work]] = deque(maxlen=_MOST_UNSENT)
 
     def __len__(self) -> int:
@@ -30,9 +33,7 @@ class Recorder:
         self, about: Resource, type_: str, reason: str, message: str, part: str, now: int
     ) -> None:
         work = current_work.get() or Work(self._component, Trigger())
-        # The same news gets the same name, so a repeat is counted up, even after a restart.
-        news = f"{about.uid} {part} {reason} {message}".encode(errors="replace")
-        name = f"{about.name[:200].rstrip('.-')}.{hashlib.sha256(news).hexdigest()[:16]}"
+        name = self._name(about, f"{part} {reason} {message}", now)
         event = {
             "metadata": {"name": name, "namespace": about.namespace or "default"},
             "involvedObject": {
@@ -46,13 +47,23 @@ class Recorder:
             "type": type_,
             "reason": reason,
             "message": message,
-            "source": {"component": work.loop, "host": self._component.partition("/")[2]},
+            "source": {"component": work.loop, "host": self._host},
             "reportingComponent": work.loop,
             "count": 1,
             "firstTimestamp": now,
             "lastTimestamp": now,
         }
         self._unsent.append((event, Work(work.loop, work.trigger)))
+
+    def _name(self, about: Resource, news: str, now: int) -> str:
+        """The same news gets the same name, so a repeat is counted up, even after a restart."""
+        if now != self._second:
+            self._second, self._so_far = now, Counter()
+        self._so_far[about.uid] += 1
+        # Within one second kubectl lists Events by name, so names sort as things happened.
+        place = f"{bool(self._host):d}{min(self._so_far[about.uid], 255):02x}"
+        digest = hashlib.sha256(f"{about.uid} {news}".encode(errors="replace")).hexdigest()
+        return f"{about.name[:200].rstrip('.-')}.{place}{digest[:13]}"
 
     async def send_one(self) -> None:
         wire, work = self._unsent.popleft()

@@ -234,3 +234,11 @@ def test_a_rewind_returns_though_a_component_cannot_start(up):
     cluster.step()
     assert cluster.cli("rewind").returncode == 0
     assert cluster.components()["kubelet/worker-01"]["state"] != "running"
+
+
+def test_kubectl_lists_events_in_the_order_that_they_happened(cluster):
+    cluster.create(pod("a", "nginx"))
+    cluster.step(3)
+    rows = cluster.kubectl("events", "--for=pod/a", "--no-headers").stdout
+    reasons = ["Scheduled", "Pulling", "Pulled", "Created", "Started"]
+    assert sorted(reasons, key=lambda reason: rows.index(f" {reason} ")) == reasons

@@ -5,6 +5,7 @@
 /apis/apps/v1/namespaces/default/deployments/web/scale
 """
 
+import asyncio
 from dataclasses import dataclass
 
 from aiohttp import web
@@ -96,6 +97,7 @@ class Rest:
         if not actor.is_user:
             self._cluster.watches.bring_up_to_date(actor.name, target.kind.plural)
             response.headers[VERSION_HEADER] = str(self._cluster.store.version)
+        await asyncio.sleep(0)  # the watchers hear first, since the next step is theirs
         return response
 
     async def _read(

@@ -16,9 +16,10 @@ _BATCHING = 0.02
 class Feed:
     """What waits to be sent to one reader."""
 
-    def __init__(self, request: web.Request, *, urgent: bool = False) -> None:
+    def __init__(self, request: web.Request, *, urgent: bool = False, lazy: bool = False) -> None:
+        """An urgent feed never waits to make a batch. A lazy one always does."""
         self._request = request
-        self._urgent = urgent
+        self._urgent, self._lazy = urgent, lazy
         self._lines: list[bytes] = []
         self._unsent = 0
         self._news = asyncio.Event()
@@ -45,12 +46,14 @@ class Feed:
             yield line
         while self._lines or not self._ended:
             await self._news.wait()
+            if self._lazy and not self._ended:
+                await asyncio.sleep(_BATCHING)
             batch, self._lines, self._unsent = b"".join(self._lines), [], 0
             if not self._ended:
                 self._news.clear()
             if batch:
                 yield batch
-            if not self._urgent and not self._ended:
+            if not self._urgent and not self._lazy and not self._ended:
                 await asyncio.sleep(_BATCHING)
 
 

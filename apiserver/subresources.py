@@ -7,7 +7,8 @@ from apiserver.admission import Admitted, read
 from apiserver.cluster import Cluster
 from apiserver.deletion import DeleteOptions, check_options, delete
 from apiserver.kinds import PODS, Kind
-from apiserver.rules.common import DNS_SUBDOMAIN, check_labels_and_annotations, not_negative, one_of
+from apiserver.rules.common import DNS_SUBDOMAIN, check_labels_and_annotations, one_of
+from apiserver.rules.workloads import check_replicas
 from apiserver.simulation.causes import Cause
 from miniplane.models import LabelSelector, Model, ObjectMeta
 from miniplane.models.base import Int32
@@ -46,11 +47,14 @@ def scale_of(workload: Json) -> Json:
 
 def scale(cluster: Cluster, kind: Kind, old: Json, body: Json, cause: Cause) -> Admitted:
     replicas = read(_ScaleSpec, body.get("spec") or {}, "Scale", strict=True).replicas
-    if problems := list(not_negative("spec.replicas", replicas)):
+    if problems := list(check_replicas(replicas)):
         raise errors.unprocessable(kind, old["metadata"]["name"], problems)
     objects.require_current(kind, old, body)
-    scaled = {**old, "spec": {**old["spec"], "replicas": replicas}}
-    return Admitted(scale_of(objects.update(cluster, kind, old, scaled, cause, "scale").obj), [])
+    if replicas == old["spec"]["replicas"]:
+        return Admitted(scale_of(old), [])
+    meta = {**old["metadata"], "generation": old["metadata"]["generation"] + 1}
+    scaled = {**old, "metadata": meta, "spec": {**old["spec"], "replicas": replicas}}
+    return Admitted(scale_of(cluster.write(kind, old, scaled, cause, "scale")), [])
 
 
 def bind(cluster: Cluster, pod: Json, body: Json, cause: Cause) -> None:

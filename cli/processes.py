@@ -151,6 +151,7 @@ def _begin(name: str, log_format: str) -> None:
         Path("/proc/self/comm").write_text(name)
     # For a quick start. Imports make no garbage, and `run_until_signalled` turns this back on.
     gc.disable()
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # or it searches every installed package
     sys.modules["rich"] = None  # type: ignore[assignment]  # structlog would import it, unused
     from miniplane.logs import configure_logs
 

@@ -72,11 +72,11 @@ class Component:
         """Leave an Event about an object, or about a part of it such as `spec.containers{web}`."""
         type_ = "Warning" if warning else "Normal"
         self._gate.recorder.add(about, type_, reason, message, part, self.clock.now())
-        self._gate.stir()
 
     async def for_each(self, items: Iterable[T], action: Callable[[T], Awaitable[object]]) -> None:
         """Do many writes, several at a time (in a turn: one at a time). A failure ends it."""
-        remaining = iter(items)
+        listed = list(items)
+        remaining = iter(listed)
         failures: list[Exception] = []
 
         async def worker() -> None:
@@ -88,7 +88,7 @@ class Component:
                 if failures:
                     return
 
-        workers = _WRITES_AT_ONCE if self._gate.is_open else 1
+        workers = min(len(listed), _WRITES_AT_ONCE) if self._gate.is_open else 1
         await asyncio.gather(*(worker() for _ in range(workers)))
         if failures:
             raise failures[0]

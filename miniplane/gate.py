@@ -35,6 +35,7 @@ class Gate:
         self.loops: list[ControlLoop] = []
         self.is_open = False
         self.started = asyncio.Event()
+        recorder.on_due = self.stir
         self._on_held_work = on_held_work
         self._stirred = asyncio.Event()
         self._running: set[asyncio.Task[None]] = set()
@@ -104,7 +105,7 @@ class Gate:
         for loop in self.loops:
             while loop.queue.waiting and loop.queue.working < loop.workers:
                 self._track(tasks.create_task(loop.work(*loop.queue.take(), in_turn=False)))
-        if self.recorder and not self._running:
+        if self.recorder.due and not self._running:
             self._track(tasks.create_task(self.recorder.send_one()))
 
     def _track(self, task: asyncio.Task[None]) -> None:

@@ -1,7 +1,9 @@
 """Writes Events, when there is nothing better to do. Its counterpart is client-go's recorder."""
 
+import asyncio
 import hashlib
 from collections import Counter, deque
+from collections.abc import Callable
 
 import structlog
 
@@ -15,6 +17,8 @@ log = structlog.get_logger()
 
 # Events are a courtesy. In a flood the oldest unsent ones are dropped, as on a real cluster.
 _MOST_UNSENT = 1000
+# Real seconds. The writes that others are waiting for go first.
+_DELAY = 0.03
 
 
 class Recorder:
@@ -24,10 +28,16 @@ class Recorder:
         self._host = component.partition("/")[2]
         # How many Events each object has had in the present second.
         self._second, self._so_far = 0, Counter[str]()
+        self.on_due: Callable[[], None] = lambda: None
+        self._waited = False
         self._unsent: deque[tuple[Json, Work]] = deque(maxlen=_MOST_UNSENT)
 
     def __len__(self) -> int:
         return len(self._unsent)
+
+    @property
+    def due(self) -> bool:
+        return self._waited and bool(self._unsent)
 
     def add(
         self, about: Resource, type_: str, reason: str, message: str, part: str, now: int
@@ -53,7 +63,14 @@ class Recorder:
             "firstTimestamp": now,
             "lastTimestamp": now,
         }
+        if not self._unsent:
+            self._waited = False
+            asyncio.get_running_loop().call_later(_DELAY, self._end_wait)
         self._unsent.append((event, Work(work.loop, work.trigger)))
+
+    def _end_wait(self) -> None:
+        self._waited = True
+        self.on_due()
 
     def _name(self, about: Resource, news: str, now: int) -> str:
         """The same news gets the same name, so a repeat is counted up, even after a restart."""

@@ -28,11 +28,15 @@ def default_deployment(deployment: Json) -> None:
         strategy.setdefault("rollingUpdate", {"maxSurge": "25%", "maxUnavailable": "25%"})
 
 
+def check_replicas(replicas: int) -> Problems:
+    yield from not_negative("spec.replicas", replicas)
+    if replicas > limits.REPLICAS:
+        yield invalid("spec.replicas", replicas, f"miniplane's limit is {limits.REPLICAS}")
+
+
 def check_replica_set(workload: ReplicaSet | Deployment) -> Problems:
     spec, template = workload.spec, workload.spec.template
-    yield from not_negative("spec.replicas", spec.replicas)
-    if spec.replicas > limits.REPLICAS:
-        yield invalid("spec.replicas", spec.replicas, f"miniplane's limit is {limits.REPLICAS}")
+    yield from check_replicas(spec.replicas)
     yield from not_negative("spec.minReadySeconds", spec.min_ready_seconds)
     yield from check_selector("spec.selector", spec.selector)
     if not spec.selector.requirements():

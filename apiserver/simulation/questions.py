@@ -54,7 +54,7 @@ class Questions:
         after, last = number(request, "after") or 0, number(request, "last")
         kind, events = request.query.get("kind"), flag(request, "events", True)
         with_changes = flag(request, "changes", True)
-        history, feed = self._cluster.history, Feed(request)
+        history, feed = self._cluster.history, Feed(request, lazy=True)
 
         def wanted(write: Write) -> bool:
             return (

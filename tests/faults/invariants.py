@@ -23,7 +23,8 @@ def require(holds, what):
 class Witness:
     """Watches a paused cluster from now until the next rewind, and then judges every change."""
 
-    def __init__(self, rig):
+    def __init__(self, rig, judged=0):
+        self.judged = judged
         self._rig = rig
         self._objects, self._streams, self._threads = {}, [], []
         self._most_wanted = Counter()
@@ -39,7 +40,7 @@ class Witness:
             self._threads[-1].start()
 
     def judge(self, command, **arguments):
-        """`command` must be one that ends every watch. Returns the number of changes judged."""
+        """`command` must be one that ends every watch."""
         self._rig.command("pause")
         loops = {write["version"]: write["loop"] for write in self._rig.causes(changes="false")}
         self._rig.command(command, **arguments)
@@ -52,7 +53,7 @@ class Witness:
             changes += [(v, kind, event) for v, event in zip(versions, events, strict=True)]
         for version, kind, event in sorted(changes, key=lambda change: change[0]):
             self._see(event["type"], kind.model_validate(event["object"]), loops.get(version))
-        return len(changes)
+        self.judged += len(changes)
 
     def _keep(self, obj):
         self._objects[obj.uid] = obj

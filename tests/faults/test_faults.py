@@ -36,7 +36,7 @@ def play(rig, rounds):
         if round_.rewind:
             since_reset = len({write["entry"] for write in rig.causes(changes="false")})
             witness.judge("rewind", count=min(round_.rewind, since_reset - 1))
-            witness = Witness(rig)
+            witness = Witness(rig, judged=witness.judged)
             rig.command("resume")
     rig.wait_until_all_run()
     return witness
@@ -62,7 +62,8 @@ def settle(rig):
 def test_the_cluster_survives(rig, seed):
     witness = play(rig, schedule_for(seed))
     settle(rig)
-    assert witness.judge("reset") > 0
+    witness.judge("reset")
+    assert witness.judged > 0
     assert "Traceback" not in rig.log.read_text()
 
 

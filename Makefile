@@ -8,7 +8,7 @@ up: .venv/.run
 	$(BIN)/miniplane up
 
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 check: .venv/.dev
 	$(BIN)/ruff check
@@ -26,7 +26,7 @@ parity: .venv/.dev
 
 SEEDS ?= 1-200
 faults: .venv/.dev
-	MINIPLANE_FAULT_SEEDS=$(SEEDS) $(BIN)/pytest --numprocesses 2 tests/faults -k survives
+	MINIPLANE_FAULT_SEEDS=$(SEEDS) $(BIN)/pytest --numprocesses 4 tests/faults -k survives
 
 MANIFESTS ?= ../shared/manifests
 tutorials: .venv/.dev

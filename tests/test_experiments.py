@@ -105,8 +105,9 @@ def test_3_memory_over_the_limit_kills_and_restarts_in_the_same_pod(cluster):
     before = bring_up(cluster, "checkout-low-memory.yaml")
     cluster.command("load", memory="192Mi")
     reasons, kills = set(), {}
+    began = cluster.step()["tick"]
     while len(kills) < 4:
-        assert cluster.step()["tick"] < 60
+        assert cluster.step()["tick"] < began + 60
         first = pods(cluster)[0]
         reasons.add(waiting_reason(first))
         if killed := container(first).get("lastState", {}).get("terminated"):

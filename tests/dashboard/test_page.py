@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from miniplane.models import Pod
 from miniplane.protocol import SCHEDULING_ANNOTATION
-from tests.dashboard.browser import button, fact, new_tab, panel, pods, replicas, slide, step, visit
+from tests.dashboard.browser import button, fact, new_tab, panel, pods, replicas, step, visit
 from tests.harness import deployment, example, pod
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
@@ -36,7 +36,8 @@ def test_the_timeline_drags_the_cluster_back_and_forth(page, cluster):
 
     button(page, "Forward").click()
     expect(replicas(page)).to_have_text("0")
-    slide(timeline, 1, 2)
+    track = timeline.bounding_box()  # its very end, since a long history has no room between stops
+    timeline.click(position={"x": track["width"] - 1, "y": track["height"] / 2})
     expect(pods(page)).to_have_count(0)
     assert cluster.list("pods") == []
 

@@ -96,7 +96,8 @@ class Rest:
             response = reply(error.to_status(), error.code)
         if not actor.is_user:
             self._cluster.watches.bring_up_to_date(actor.name, target.kind.plural)
-            response.headers[VERSION_HEADER] = str(self._cluster.store.version)
+            latest = self._cluster.store.latest.get(target.kind.plural, 0)
+            response.headers[VERSION_HEADER] = str(latest)
         await asyncio.sleep(0)  # the watchers hear first, since the next step is theirs
         return response
 

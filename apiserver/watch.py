@@ -113,8 +113,8 @@ class Watches:
     def bring_up_to_date(self, name: str, collection: str | None = None) -> None:
         """Let a component know that it has missed nothing, so that it need not wait to be sure."""
         for watch in self.held_by(name):
-            behind = watch.version < self._store.version
-            if behind and collection in (None, watch.selection.kind.plural):
+            plural = watch.selection.kind.plural
+            if collection in (None, plural) and watch.version < self._store.latest.get(plural, 0):
                 self._send_bookmark(watch)
 
     def keep_alive(self) -> None:

@@ -107,7 +107,9 @@ def main() -> None:
         print(f"| {measure} | {figure:.0f} |", flush=True)
     readings = ", ".join(f"{each:.0f}" for each in crash_loops())
     print(f"| memory after each 2,500 of 10,000 seconds of crash loops (MiB) | {readings} |")
-    small, large = (asyncio.run(growth(replicas)) for replicas in (1000, 10_000))
+    short_runs = [asyncio.run(growth(1000)) for _ in range(ROUNDS)]
+    small = [statistics.median(figures) for figures in zip(*short_runs, strict=True)]
+    large = asyncio.run(growth(10_000))
     for measure, few, many in zip(("time (s)", "added memory (MiB)"), small, large, strict=True):
         print(f"| 10,000 Pods over 1,000: {measure} | {many:.3g} / {few:.3g} = {many / few:.1f} |")
 

@@ -4,13 +4,15 @@ import json
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cli.files import read_file
 from miniplane.errors import SetupError
-from miniplane.manifests import MAX_BYTES, Document, read_yaml
 from miniplane.protocol import KUBELET_ANNOTATION, Json
 from miniplane.quantity import parse_quantity
+
+if TYPE_CHECKING:
+    from miniplane.manifests import Document
 
 # Each is a process.
 MAX_NODES = 50
@@ -94,6 +96,8 @@ def equal_nodes(count: int, size: tuple[str, str, str]) -> list[NodePlan]:
 
 
 def read_cluster_file(path: Path) -> list[NodePlan]:
+    from miniplane.manifests import MAX_BYTES, read_yaml  # most starts need no YAML
+
     file = read_yaml(read_file(path, MAX_BYTES), str(path))
     if not isinstance(file.body, dict) or str(file.body.get("version")) != "1":
         raise file.error("version", "this miniplane reads cluster files that have `version: 1`")
@@ -153,7 +157,7 @@ def _saved_node(node: Json) -> NodePlan:
     )
 
 
-def _written_node(file: Document, path: str, node: Any) -> NodePlan:
+def _written_node(file: "Document", path: str, node: Any) -> NodePlan:
     given = _fields(file, path, node, ("name", *_SIZES, "labels", "taints", "resources"))
     if "name" not in given:
         raise file.error(path, "this node needs a name")
@@ -173,12 +177,12 @@ def _written_node(file: Document, path: str, node: Any) -> NodePlan:
     )
 
 
-def _written_taint(file: Document, path: str, taint: Any) -> TaintPlan:
+def _written_taint(file: "Document", path: str, taint: Any) -> TaintPlan:
     given = _fields(file, path, taint, TaintPlan._fields)
     return TaintPlan(*(_text(file, f"{path}.{k}", given.get(k, "")) for k in TaintPlan._fields))
 
 
-def _fields(file: Document, path: str, value: Any, known: tuple[str, ...] = ()) -> Json:
+def _fields(file: "Document", path: str, value: Any, known: tuple[str, ...] = ()) -> Json:
     if not isinstance(value, dict):
         raise file.error(path, f"{path} must be `key: value` lines")
     for key in value:
@@ -189,7 +193,7 @@ def _fields(file: Document, path: str, value: Any, known: tuple[str, ...] = ()) 
     return dict(value)
 
 
-def _text(file: Document, path: str, value: Any) -> str:
+def _text(file: "Document", path: str, value: Any) -> str:
     if not isinstance(value, str):
         raise file.error(path, f"{path} must be text: put it in quotes")
     return value

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import click
-import yaml
 
 from cli import context, host, options, story
 from cli.console import Console
@@ -139,6 +138,8 @@ def _run(children: list[Child], place: _Place, console: Console) -> None:
     announced = threading.Event()
 
     def announce(paused: bool) -> None:
+        import yaml  # only now, so that the children start sooner
+
         write_atomically(place.kubeconfig, yaml.safe_dump(kubeconfig_for(place.url)))
         _banner(console, place, supervisor.pids(), paused)
         supervisor.started()
@@ -187,7 +188,7 @@ def _wait_until_ready(api: BlockingClient, names: list[str], console: Console) -
         if time.monotonic() > overdue:
             console.notice(f"still waiting for {', '.join(missing())}")
             overdue += _SLOW_START
-        time.sleep(0.05)  # the API server is not listening yet
+        time.sleep(0.02)  # the API server is not listening yet
 
 
 def _banner(console: Console, place: _Place, pids: dict[str, int], paused: bool) -> None:

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, ConfigDict, Field, ValidationError
 
 from miniplane.errors import SetupError
-from miniplane.manifests import read_yaml
 from miniplane.models.base import Model, Quantity
 
 _BUILT_IN = Path(__file__).with_name("catalog.yaml")
@@ -107,13 +106,22 @@ class _File(Model):
 
 
 class Catalog:
-    def __init__(self, images: Sequence[Image]) -> None:
-        self._images = images
-        self._by_name: dict[str, list[Image]] = {}
-        for image in reversed(images):  # so that a later file wins
-            for reference in filter(None, map(parse_reference, image.names)):
-                self._by_name.setdefault(reference.name, []).append(image)
+    def __init__(self, extra_images: Sequence[Image]) -> None:
+        self._extra_images = extra_images
         self.find = lru_cache(maxsize=256)(self._find)
+
+    @cached_property
+    def _images(self) -> list[Image]:
+        """Our own file is read at the first pull, so that the kubelet starts sooner."""
+        return [*_read(_BUILT_IN), *self._extra_images]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Image]]:
+        by_name: dict[str, list[Image]] = {}
+        for image in reversed(self._images):  # so that a later file wins
+            for reference in filter(None, map(parse_reference, image.names)):
+                by_name.setdefault(reference.name, []).append(image)
+        return by_name
 
     def _find(self, text: str) -> Image | None:
         wanted = parse_reference(text)
@@ -129,10 +137,12 @@ class Catalog:
 
 
 def load_catalog(extra_files: Sequence[Path] = ()) -> Catalog:
-    return Catalog([image for path in [_BUILT_IN, *extra_files] for image in _read(path)])
+    return Catalog([image for path in extra_files for image in _read(path)])
 
 
 def _read(path: Path) -> list[Image]:
+    from miniplane.manifests import read_yaml
+
     try:
         document = read_yaml(path.read_bytes(), str(path))
     except OSError as error:

@@ -87,9 +87,9 @@ class Gate:
                 await loop.work(key, trigger, in_turn=True)
                 await self._send_events()
 
-    async def catch_up(self, version: int) -> None:
+    async def catch_up(self, latest: dict[str, int]) -> None:
         for informer in self.informers:
-            await informer.catch_up(version)
+            await informer.catch_up(latest.get(informer.kind.plural, 0))
 
     async def see_writes(self, work: Work) -> None:
         """Return once the caches show what this work wrote."""

@@ -19,7 +19,7 @@ TOOL_HEADER = "Miniplane-Tool"
 
 # Names one unbroken run of the cluster. It changes at a restart or a rewind.
 BOOT_HEADER = "Miniplane-Boot"
-# The store's version once a component's write was handled.
+# Once a component's write was handled: the version of the last write to that kind.
 VERSION_HEADER = "Miniplane-Version"
 
 # On a Pod: the scheduler's latest table of nodes, as JSON.

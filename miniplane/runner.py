@@ -107,7 +107,7 @@ class _Player:
             await gate.close()
             gate.clock.advance(simulation.now)
             if asked:
-                await gate.catch_up(int(simulation.metadata.resource_version))
+                await gate.catch_up(simulation.latest)
             if asked and simulation.turn == self._name:
                 await gate.take_turn()
             waiting = gate.waiting_keys()

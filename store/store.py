@@ -37,6 +37,8 @@ class Expired(Exception):
 class Store:
     def __init__(self, log_length: int = 5000) -> None:
         self.version = 0
+        # The version of the last write to each collection.
+        self.latest: dict[str, int] = {}
         self._collections: defaultdict[str, dict[Key, Json]] = defaultdict(dict)
         self._log: deque[Change] = deque(maxlen=log_length)
 
@@ -53,6 +55,7 @@ class Store:
         if expected != version_of(old):
             raise Conflict(key)
         self.version += 1
+        self.latest[key.collection] = self.version
         if new is None:
             del objects[key]
         else:

@@ -20,7 +20,7 @@ _LONGEST_TEXT = 500
 _LONGEST_VALUE = 2000
 _NOISE = (
     *("metadata.resourceVersion", "metadata.annotations.kubectl.kubernetes.io/last-applied"),
-    *("question", "asked"),  # of the Simulation
+    *("question", "asked", "latest"),  # of the Simulation
 )
 
 

@@ -103,6 +103,7 @@ class Director:
             "question": self._question,
             "asked": asked or [],
             "turn": turn,
+            "latest": dict(cluster.store.latest) if self.paused else {},
         }
         cluster.write(SIMULATIONS, old, new, cause)
 

@@ -28,6 +28,9 @@ class Simulation(Resource):
     question: Annotated[int, "Counts the times that components were asked to answer."] = 0
     asked: Annotated[list[str], "Who is to answer the present question."] = []
     turn: Annotated[str, "Who is to work its queue before it answers."] = ""
+    latest: Annotated[
+        dict[str, int], "While paused: for each resource, the version that caches must reach."
+    ] = {}
 
 
 class ComponentReport(Resource):

@@ -53,9 +53,3 @@ def resource_path(api_version: str, plural: str, namespace: str | None, *rest: s
     root = "/apis" if "/" in api_version else "/api"
     scope = ["namespaces", namespace] if namespace else []
     return "/".join([root, api_version, *scope, plural, *filter(None, rest)])
-
-
-# What stands for a Secret's value in a text that the shared listener serves.
-SECRET_MASK = "[a Secret's value]"
-# A shorter value would also be found where it stands by chance.
-SHORTEST_MASKED = 4

@@ -4,6 +4,7 @@ from apiserver import limits
 from apiserver.cluster import Cluster
 from apiserver.json_paths import dig, dig_time, selectable
 from apiserver.kind import Kind
+from apiserver.kinds.container_output import redact_event
 from apiserver.printing.tables import Cells, Column, Printer, name_of, since, wide
 from apiserver.request import HOUSEKEEPING, Request
 from apiserver.validation.names import PATH_SEGMENT
@@ -72,4 +73,5 @@ EVENTS: Kind = Kind(
     # Real components report more than our model has, and no controller acts on an Event.
     refuses_unknown_fields=False,
     admit=_make_room,
+    redact=redact_event,
 )

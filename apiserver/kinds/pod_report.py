@@ -3,14 +3,13 @@
 from apiserver.cluster import Cluster, Commit
 from apiserver.json_paths import dig, dig_objects, selectable
 from apiserver.kind import Kind
+from apiserver.kinds.container_output import SOME_ASSUMPTION
 from apiserver.printing.tables import Cells, Printer, name_of
 from apiserver.request import HOUSEKEEPING, Request
 from miniplane.models import Pod
 from miniplane.models.simulation import PodReport
 from miniplane.protocol import Json
 from miniplane.quantity import format_amount
-
-_SOME_ASSUMPTION = "Something here is not simulated. The Pod's Events say what is assumed."
 
 
 def _require_pod(cluster: Cluster, request: Request, old: Json | None, new: Json | None) -> None:
@@ -31,7 +30,7 @@ def _redact(report: Json) -> Json:
     """A container can print a Secret, and has it in its variables, files and commands."""
     hidden: Json = {"log": [], "previousLog": [], "environment": {}}
     containers = [
-        each | hidden | {"assumptions": [_SOME_ASSUMPTION] if each.get("assumptions") else []}
+        each | hidden | {"assumptions": [SOME_ASSUMPTION] if each.get("assumptions") else []}
         for each in report.get("containers", [])
     ]
     return {**report, "containers": containers, "state": "", "blocks": {}}

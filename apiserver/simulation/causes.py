@@ -6,6 +6,8 @@ from typing import Any
 from apiserver.auth.identity import Actor
 from apiserver.json_paths import differences
 from apiserver.kind import Kind
+from apiserver.kinds.container_output import without_output
+from apiserver.kinds.event import EVENTS
 from apiserver.kinds.simulation import SIMULATIONS
 from apiserver.request import HOUSEKEEPING, Cause
 from miniplane.protocol import Json
@@ -69,7 +71,8 @@ class Write:
         if len(self.told) < _MOST_TOLD and all(each.name != name for each in self.told):
             self.told += (replace(watcher, name=name),)
 
-    def to_json(self, *, with_changes: bool = True) -> Json:
+    def to_json(self, *, with_changes: bool = True, redacted: bool = False) -> Json:
+        """The shared listener asks for it `redacted`."""
         return {
             "version": self.version,
             "tick": self.tick,
@@ -87,19 +90,29 @@ class Write:
             "namespace": self.change.key.namespace,
             "name": self.change.key.name,
             "uid": self.uid,
-            "why": self.cause.why,
+            "why": self._redacted_why() if redacted else self.cause.why,
             "trigger": self.trigger or None,
             "listed": self.listed,
-            "changes": self._changes() if with_changes else [],
+            "changes": self._changes(redacted) if with_changes else [],
             "told": [each.name for each in self.told],
             "toldOutside": [each.name for each in self.told if each.is_outside_program],
         }
 
-    def _changes(self) -> list[Json]:
-        if not self.change.old or not self.change.new:
+    def _redacted_why(self) -> str:
+        why = self.cause.why
+        if self.kind is EVENTS:  # the reason for writing an Event is its message
+            return why and str(self.kind.redact(self.subject).get("message", ""))
+        is_a_kubelet = self.cause.actor.name.startswith("kubelet/")
+        return without_output(why) if is_a_kubelet and self.kind.kind == "Pod" else why
+
+    def _changes(self, redacted: bool) -> list[Json]:
+        before, after = self.change.old, self.change.new
+        if not before or not after:
             return []
+        if redacted:
+            before, after = self.kind.redact(before), self.kind.redact(after)
         changes, noise = [], _NOISE + _NOISE_OF_THE_SIMULATION * (self.kind is SIMULATIONS)
-        for path, old, new in differences(self.change.old, self.change.new, ""):
+        for path, old, new in differences(before, after, ""):
             if path.startswith(self.kind.secret_paths):
                 old, new = old and "(hidden)", new and "(hidden)"
             if not path.startswith(noise):

@@ -35,7 +35,7 @@ async def handle_overview(cluster: SimulatedCluster, http: web.Request) -> web.S
 
     def follow(write: Write) -> None:
         if write.kind is not EVENTS:
-            feed.push(event_line("WRITE", write.to_json()))
+            feed.push(event_line("WRITE", write.to_json(redacted=form.redacted)))
 
     async def until_the_kinds_change(snapshot: bytes) -> AsyncIterator[bytes]:
         async for batch in feed.batches([snapshot]):
@@ -67,7 +67,9 @@ def _snapshot(cluster: SimulatedCluster, kinds: list[Kind], form: Form) -> bytes
     writes = [write for write in cluster.history.writes() if write.kind is not EVENTS]
     content = {
         "lists": [{"resource": _describe(kind), "table": table(kind)} for kind in kinds],
-        "writes": [write.to_json() for write in writes[-_WRITES_IN_A_SNAPSHOT:]],
+        "writes": [
+            write.to_json(redacted=form.redacted) for write in writes[-_WRITES_IN_A_SNAPSHOT:]
+        ],
     }
     return event_line("SNAPSHOT", content)
 

@@ -82,7 +82,8 @@ class Queries:
             )
 
         def encode(write: Write) -> bytes:
-            return to_json(write.to_json(with_changes=with_changes)) + b"\n"
+            line = write.to_json(with_changes=with_changes, redacted=http.app[READ_ONLY])
+            return to_json(line) + b"\n"
 
         def follow(write: Write) -> None:
             if wanted(write):
@@ -107,10 +108,10 @@ class Queries:
         query = http.query
         kind = self._kind_named(query.get("kind", ""), query.get("group"))
         namespace = query.get("namespace") or "default"
-        name = query.get("name", "")
-        answer = explain(self._cluster, kind, namespace, name)
+        name, redacted = query.get("name", ""), http.app[READ_ONLY]
+        answer = explain(self._cluster, kind, namespace, name, redacted=redacted)
         if kind.model is Service:
-            explain_service(self._cluster, self._view, namespace, name, answer)
+            explain_service(self._cluster, self._view, namespace, name, answer, redacted=redacted)
         elif kind.model is CronJob and not answer["gone"]:
             cron_job = CronJob.from_wire(self._cluster.find(kind, namespace, name))
             next_job = next_job_advice(cron_job, self._cluster.now)

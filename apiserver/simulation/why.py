@@ -1,6 +1,7 @@
 """Answers `why`: an object's own writes, and for each the writes that led to it."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from apiserver import errors
 from apiserver.http.wire import decode
@@ -21,7 +22,9 @@ _LONGEST_TRAIL = 8
 _ROLLOUT_LOOPS = ("deployment-controller", "daemonset-controller", "statefulset-controller")
 
 
-def explain(cluster: SimulatedCluster, kind: Kind, namespace: str, name: str) -> Json:
+def explain(
+    cluster: SimulatedCluster, kind: Kind, namespace: str, name: str, *, redacted: bool
+) -> Json:
     key = Key(kind.resource, namespace if kind.namespaced else "", name)
     log, living = list(cluster.history.writes()), cluster.store.get(key)
     own = [write for write in log if write.change.key == key]
@@ -44,7 +47,9 @@ def explain(cluster: SimulatedCluster, kind: Kind, namespace: str, name: str) ->
     advice = living and (refusal_advice(cluster, kind, living) or stuck_advice(cluster, living))
     return {
         "gone": living is None,
-        "chain": [write.to_json() for write in sorted(chain, key=lambda write: write.version)],
+        "chain": [
+            write.to_json(redacted=redacted) for write in sorted(chain, key=attrgetter("version"))
+        ],
         "omitted": sum(write not in chain for write in own),
         "scheduling": _scheduling_table(obj),
         "stopped": stopped_advice(cluster, kind, obj, gone=living is None),

@@ -5,7 +5,6 @@ The preStop hook is a part of stopping a container, so the runtime performs it.
 
 from kubelet.pod import statuses
 from kubelet.pod.plan import Plan
-from kubelet.pod.secrets import masked
 from miniplane.models import Container
 
 
@@ -27,7 +26,7 @@ def post_start(plan: Plan, container: Container) -> bool:
     if outcome:
         plan.record("FailedPostStartHook", "PostStartHook failed", container, warning=True)
         plan.record("Killing", "FailedPostStartHook", container)
-        output = masked(plan, outcome.message) or "exit code not 0"
+        output = outcome.message or "exit code not 0"
         plan.because(f"the postStart hook of container {name} failed: {output}")
         deadline = plan.now + plan.pod.spec.termination_grace_period_seconds
         plan.sandbox.stop(container, plan.now, deadline, f"Container {name} failed postStart hook")

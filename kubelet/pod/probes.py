@@ -6,7 +6,6 @@ the failures in a row, and acts when a count reaches the probe's threshold.
 
 from kubelet.pod import statuses
 from kubelet.pod.plan import Plan
-from kubelet.pod.secrets import masked
 from kubelet.runtime.services import Outcome
 from miniplane import timings
 from miniplane.models import Container, Probe
@@ -92,7 +91,7 @@ def _verdict(plan: Plan, container: Container, kind: str, probe: Probe) -> bool 
 
 def _record_failure(plan: Plan, container: Container, kind: str, outcome: Outcome) -> None:
     how = "failed" if outcome.result == "failed" else "errored and resulted in unknown state"
-    message = f"{kind.capitalize()} probe {how}: {masked(plan, outcome.message)}"
+    message = f"{kind.capitalize()} probe {how}: {outcome.message}"
     plan.record("Unhealthy", message, container, warning=True)
 
 

@@ -3,7 +3,6 @@
 import hashlib
 
 from kubelet.pod.plan import Plan
-from kubelet.pod.secrets import masked
 from miniplane.models import Container, ContainerState, ContainerStatus, Pod, Terminated, Waiting
 
 NOT_STARTED = 128
@@ -75,8 +74,7 @@ def hold_back(plan: Plan, reason: str, problem: str, why: str) -> None:
 
 
 def record_warnings(plan: Plan, container: Container) -> None:
-    for reason, text in plan.sandbox.take_warnings(container.name):
-        message = masked(plan, text)
+    for reason, message in plan.sandbox.take_warnings(container.name):
         plan.record(reason, message, container, warning=True)
         plan.because(f"container {container.name}: {message}")
 
@@ -109,7 +107,6 @@ def created(plan: Plan, container: Container) -> ContainerStatus:
 
 
 def failed_to_start(plan: Plan, container: Container, error: str) -> None:
-    error = masked(plan, error)
     plan.record("Failed", f"Error: {error}", container, warning=True)
     ended = Terminated(
         exit_code=NOT_STARTED,
@@ -124,7 +121,7 @@ def failed_to_start(plan: Plan, container: Container, error: str) -> None:
 
 def terminated(plan: Plan, container: Container, ended: Terminated, why: str) -> None:
     status = plan.containers[container.name]
-    ended = ended.replace(container_id=status.container_id, message=masked(plan, ended.message))
+    ended = ended.replace(container_id=status.container_id)
     if why:
         plan.because(why)
     plan.containers[container.name] = status.replace(

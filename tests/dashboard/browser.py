@@ -62,14 +62,6 @@ def visit(page, url, *, tolerate=()):
     assert not unexpected, unexpected
 
 
-def shared_url(cluster):
-    """The address of the read-only listener of a cluster that was started with --share."""
-    cluster.wait_for_output("read-only")
-    ports = set(re.findall(r"http://\S+:(\d+)", "".join(cluster.output)))
-    [port] = ports - {cluster.url.split(":")[-1]}
-    return f"http://127.0.0.1:{port}"
-
-
 @pytest.fixture(scope="module")
 def browser():
     with chromium() as launched:

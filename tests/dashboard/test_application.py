@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.browser import MARKUP, apply, button, new_tab, panel, pods, shared_url, visit
+from tests.dashboard.browser import MARKUP, apply, button, new_tab, panel, pods, visit
 from tests.support.harness import deployment, pod, service
 
 pytestmark = pytest.mark.long
@@ -244,7 +244,7 @@ def test_the_shared_page_shows_no_secret(browser, up):
         page.on(
             "websocket", lambda it: it.on("framereceived", lambda frame: received.append(frame))
         )
-        with visit(page, shared_url(own), tolerate=["403"]):
+        with visit(page, own.shared_url, tolerate=["403"]):
             pods(page).click()
             for part in ("Log", "Files", "Command"):
                 button(page, part).click()

@@ -18,7 +18,6 @@ from tests.dashboard.browser import (
     panel,
     pods,
     replicas,
-    shared_url,
     step,
     visit,
 )
@@ -236,7 +235,7 @@ def test_a_class_follows_read_only_and_the_page_outlives_the_api_server(browser,
     own = up("--paused", "--share", "--nodes", 1)
     own.create(pod("before"))
     outage = ["net::ERR_", "WebSocket connection"]
-    with new_tab(browser) as page, visit(page, shared_url(own), tolerate=outage):
+    with new_tab(browser) as page, visit(page, own.shared_url, tolerate=outage):
         expect(page.get_by_role("status")).to_have_text("Following, read-only")
         pods(page, "before").click()
         for name in ("Delete", "Run", "Step", "Rewind", "Reset", "Apply"):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -260,6 +261,14 @@ class Cluster(Simulated):
         with self._printed:
             self._printed.wait_for(lambda: printed() or self.process.poll() is not None, PATIENCE)
         assert printed(), f"up never printed {text!r}:\n{''.join(self.output)}"
+
+    @property
+    def shared_url(self):
+        """The address of the read-only listener, if it was started with --share."""
+        self.wait_for_output("read-only")
+        ports = set(re.findall(r"http://\S+:(\d+)", "".join(self.output)))
+        [port] = ports - {self.url.split(":")[-1]}
+        return f"http://127.0.0.1:{port}"
 
     def close(self):
         if self.process.poll() is None:

@@ -20,11 +20,13 @@ from apiserver.request import Request
 from apiserver.watch import Watch
 from miniplane.models import Pod
 from miniplane.models.simulation import ContainerReport, LogLine, PodReport
-from miniplane.protocol import SECRET_MASK, SHORTEST_MASKED
 from miniplane.selectors import Requirement
 from miniplane.timestamps import format_time, parse_time
 
 _TEXT = "text/plain; charset=utf-8"
+_SECRET_MASK = b"[a Secret's value]"
+# A shorter value would also be found where it stands by chance.
+_SHORTEST_MASKED = 4
 
 
 async def handle_log(cluster: Cluster, request: Request, http: web.Request) -> web.StreamResponse:
@@ -138,6 +140,6 @@ def _masked(cluster: Cluster, text: bytes) -> bytes:
     encoded = {value.encode() for each in secrets for value in dig_map(each, "data").values()}
     lines = {line.strip() for value in encoded for line in b64decode(value).splitlines()}
     for value in sorted(encoded | lines, key=lambda each: (-len(each), each)):
-        if len(value) >= SHORTEST_MASKED:
-            text = text.replace(value, SECRET_MASK.encode())
+        if len(value) >= _SHORTEST_MASKED:
+            text = text.replace(value, _SECRET_MASK)
     return text

@@ -2,6 +2,7 @@
 
 from apiserver.json_paths import dig, selectable
 from apiserver.kind import Kind, Subresource, its_spec
+from apiserver.kinds.container_output import redact_pod
 from apiserver.kinds.pod.binding import handle_binding
 from apiserver.kinds.pod.connections import CONNECTIONS
 from apiserver.kinds.pod.defaults import default, prepare_for_create
@@ -78,6 +79,7 @@ PODS = Kind(
     validate=validate,
     validate_update=validate_update,
     admit=only_add_by_subresource,
+    redact=redact_pod,
     grace_period=_grace_period,
     returns_deleted_object=True,
 )

@@ -13,7 +13,13 @@ _LATEST_RULES = 6
 
 
 def explain_service(
-    cluster: SimulatedCluster, view: View, namespace: str, name: str, answer: Json
+    cluster: SimulatedCluster,
+    view: View,
+    namespace: str,
+    name: str,
+    answer: Json,
+    *,
+    redacted: bool,
 ) -> None:
     service = view.get(Service, name, namespace)
     if not service:
@@ -25,7 +31,8 @@ def explain_service(
     rules = [w for w in log if w.kind is PROXY_RULES and _is_owned_by(w.subject, service.uid)]
     chain = {write["version"]: write for write in answer["chain"]}
     for write in rules[-_LATEST_RULES:]:
-        chain |= {each.version: each.to_json() for each in trail(cluster.history, log, write)}
+        for each in trail(cluster.history, log, write):
+            chain[each.version] = each.to_json(redacted=redacted)
     answer["chain"] = [chain[version] for version in sorted(chain)]
     pods = sorted(members(view, service), key=lambda member: member.is_in)
     answer["members"] = [{"pod": m.pod, "in": m.is_in, "why": m.why} for m in pods[:_MOST_MEMBERS]]

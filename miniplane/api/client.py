@@ -203,7 +203,7 @@ class Client:
     async def _request(
         self, method: str, path: str, query: Json | None = None, body: Json | None = None
     ) -> Any:
-        with excused(method, _with_query(path, query)):
+        with excused(method, path):
             async with self._open(method, path, query, body) as response:
                 return await _decoded(response)
 

@@ -5,8 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-# How often one call may send the same request. The larger number is the limit of `replicas`.
-MOST_REPEATS, MOST_CREATES = 2_000, 10_000
+from miniplane.api.errors import ApiError
+
+# How many requests of one call may be repeats or be refused. However it varies its URLs, a call
+# that never ends runs out of objects that exist, or else it creates them.
+MOST_FRUITLESS = 2_000
+# How many objects one call may create in one place. This is the limit of `replicas`.
+MOST_CREATES = 10_000
 
 
 class Stuck(BaseException):
@@ -21,14 +26,24 @@ class Effort:
     open_waits: int = 0
     moves: int = 0
     requests: Counter[tuple[str, str]] = field(default_factory=Counter)
+    fruitless: int = 0
     has_created: bool = False
 
-    def count_request(self, method: str, target: str) -> None:
-        self.requests[method, target] += 1
-        self.has_created |= method == "POST" and not target.endswith(("/binding", "/eviction"))
-        most = MOST_CREATES if method == "POST" else MOST_REPEATS
-        if self.is_awaited and self.requests[method, target] > most:
-            raise Stuck(f"sent {method} {target} {most:,} times in one call")
+    def count_request(self, method: str, path: str) -> None:
+        creates = method == "POST" and not path.endswith(("/binding", "/eviction"))
+        self.has_created |= creates
+        # A read is known by its last word, because a list succeeds in any made-up namespace.
+        request = method, path.rpartition("/")[2] if method == "GET" else path
+        if self.fruitless < MOST_FRUITLESS:
+            self.fruitless += not creates and request in self.requests
+            self.requests[request] += 1
+        elif self.is_awaited:
+            raise Stuck(
+                f"sent {MOST_FRUITLESS:,} requests in one call that were repeats or were refused,"
+                f" and then {method} {path}"
+            )
+        if self.is_awaited and self.requests[request] > MOST_CREATES:
+            raise Stuck(f"sent {method} {path} {MOST_CREATES:,} times in one call")
 
     @contextmanager
     def excused(self) -> Iterator[None]:
@@ -36,6 +51,9 @@ class Effort:
         self.moves += 1
         try:
             yield
+        except ApiError:
+            self.fruitless += 1
+            raise
         finally:
             self.open_waits -= 1
             self.moves += 1

@@ -7,7 +7,8 @@ from miniplane.words import counted
 
 def show_fault(fault: Json, indent: int) -> None:
     others = f" and {counted(fault['otherKeys'], 'more key')}" if fault["otherKeys"] else ""
-    what = f"{fault['loop']}, reconciling {fault['key']}{others}, {fault['message']}"
+    who = f"{fault['loop']}, reconciling" if fault["loop"] else "a callback, told of"
+    what = f"{who} {fault['key']}{others}, {fault['message']}"
     say_lines(wrapped(Painted(what, "red"), indent))
     if fault["line"]:
         say_lines(wrapped(f"at {fault['line']}", indent + 2))

@@ -17,7 +17,7 @@ from miniplane.models import Resource
 from miniplane.protocol import OWNERSHIP_ONLY, Json
 from miniplane.runtime.bursts import note_objects_read
 from miniplane.runtime.reflector import Reflector
-from miniplane.simulation.causes import Trigger
+from miniplane.simulation.causes import UNKNOWN_VERSION, Trigger
 
 Subscriber = Callable[[Summary | None, Summary | None], None]
 
@@ -160,11 +160,11 @@ class _SummaryReflector(Reflector):
         super().__init__(client, kind, **{OWNERSHIP_ONLY: "true"})
         self._inventory = inventory
 
-    def replace_all(self, objects: list[Json], version: int) -> None:
+    def replace_all(self, objects: list[Json]) -> None:
         if not self.progress.served:
             return  # Only this version may be gone. Discovery will say whether the kind is.
         listed = {obj["metadata"]["uid"] for obj in objects}
-        with Trigger(True, version).as_current():
+        with Trigger(True, UNKNOWN_VERSION).as_current():
             for uid in self._inventory.uids_of(self.kind) - listed:
                 self._inventory.store(uid, None)
         for obj in objects:

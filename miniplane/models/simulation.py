@@ -39,7 +39,7 @@ class Fault(Model):
     type: Annotated[
         str, "Raised; Restless, if a key never comes to rest; or Stuck, if its loop was cut short."
     ] = ""
-    loop: Annotated[str, "The control loop."] = ""
+    loop: Annotated[str, "The control loop. It is empty for an informer's callback."] = ""
     key: Annotated[str, "The key that was being reconciled."] = ""
     other_keys: Annotated[int, "How many more keys fail in the same place."] = 0
     message: Annotated[str, "What the reconciler did."] = ""

@@ -75,6 +75,7 @@ class Component:
         which = (kind, labels, fields)
         if which not in self._informers:
             self._informers[which] = Informer(self.client, kind, labels=labels, fields=fields)
+            self._informers[which].subscribers.on_raised = self.gate.faults.note_failed_callback
             self.caches.add(self._informers[which])
         return self._informers[which]
 

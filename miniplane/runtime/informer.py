@@ -8,10 +8,11 @@ from typing import Generic
 
 from miniplane.api.client import Client, R
 from miniplane.protocol import Json
+from miniplane.runtime.callbacks import Subscribers
 from miniplane.runtime.indexes import Indexes
 from miniplane.runtime.parsing import key_of, parse_or_report
 from miniplane.runtime.reflector import Reflector
-from miniplane.simulation.causes import Trigger
+from miniplane.simulation.causes import UNKNOWN_VERSION, Trigger
 
 
 class Informer(Reflector, Generic[R]):
@@ -22,8 +23,8 @@ class Informer(Reflector, Generic[R]):
     def __init__(self, client: Client, kind: type[R], **selectors: str) -> None:
         super().__init__(client, kind, **selectors)
         self._objects: dict[str, R] = {}
-        self._indexes = Indexes[R]()
-        self._subscribers: list[Callable[[R | None, R | None], None]] = []
+        self.subscribers = Subscribers[R]()
+        self._indexes = Indexes(self.subscribers)
 
     def get(self, key: str) -> R | None:
         return self._objects.get(key)
@@ -33,16 +34,16 @@ class Informer(Reflector, Generic[R]):
 
     def subscribe(self, subscriber: Callable[[R | None, R | None], None]) -> None:
         """Call this with (old, new). `old` is None for a new object, `new` for a deleted one."""
-        self._subscribers.append(subscriber)
+        self.subscribers.append(subscriber)
 
     def index(self, values_of: Callable[[R], Iterable[str]]) -> Callable[[str], list[R]]:
         """A quick look-up of the objects for which `values_of` gives a value, in key order."""
         return self._indexes.by(values_of, self._objects.values())
 
-    def replace_all(self, objects: list[Json], version: int) -> None:
+    def replace_all(self, objects: list[Json]) -> None:
         # Whatever is missing from the list was deleted while we were not watching.
         for key in sorted(self._objects.keys() - set(map(key_of, objects))):
-            self._store(key, None, version)
+            self._store(key, None, UNKNOWN_VERSION)
         for obj in objects:
             self.apply(obj, int(obj["metadata"]["resourceVersion"]), deleted=False)
 
@@ -60,7 +61,5 @@ class Informer(Reflector, Generic[R]):
             self._objects[key] = new
         elif not self._objects.pop(key, None):
             return
-        self._indexes.update(old, new)
         with Trigger.of(old, new, version).as_current():  # This is how `why` learns the cause.
-            for subscriber in self._subscribers:
-                subscriber(old, new)
+            self.subscribers.tell(old, new)

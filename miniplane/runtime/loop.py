@@ -63,7 +63,7 @@ class ControlLoop:
         def enqueue(old: R | None, new: R | None) -> None:
             if when_changed and (old and when_changed(old)) == (new and when_changed(new)):
                 return
-            for obj in filter(None, (old, new)):
+            for obj in filter(None, (new, old)):
                 for key in keys_for(obj, keys):
                     self.add(key)
 

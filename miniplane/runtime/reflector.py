@@ -35,7 +35,7 @@ class Reflector(ABC):
     async def _list(self) -> None:
         request = self._client.list_json(self.kind, **self.selectors)
         objects, version = await self.progress.listing(request)
-        self.replace_all(objects, version)
+        self.replace_all(objects)
         self.progress.reach(version)
 
     async def _watch(self) -> None:
@@ -47,7 +47,7 @@ class Reflector(ABC):
             self.progress.reach(version)
 
     @abstractmethod
-    def replace_all(self, objects: list[Json], version: int) -> None:
+    def replace_all(self, objects: list[Json]) -> None:
         """Take in a list. This does not await, so nobody sees a half-replaced cache."""
 
     @abstractmethod

@@ -28,7 +28,9 @@ class Trigger(NamedTuple):
         return _setting(current_trigger, self)
 
 
-THE_CLOCK = Trigger(decisive=False, version=0)
+# No write has this version. A list shows that an object is gone, but not which write deleted it.
+UNKNOWN_VERSION = 0
+THE_CLOCK = Trigger(decisive=False, version=UNKNOWN_VERSION)
 
 
 @dataclass
@@ -59,11 +61,11 @@ current_trigger: ContextVar[Trigger] = ContextVar("current_trigger", default=THE
 current_work: ContextVar[Work | None] = ContextVar("current_work", default=None)
 
 
-def excused(method: str = "", target: str = "") -> AbstractContextManager[None]:
+def excused(method: str = "", path: str = "") -> AbstractContextManager[None]:
     """For a request, or other work that is sure to end. A reconciler inside this is not stuck."""
     work = current_work.get()
     if work and method:
-        work.effort.count_request(method, target)
+        work.effort.count_request(method, path)
     return work.effort.excused() if work else nullcontext()
 
 

@@ -9,12 +9,18 @@ from traceback import walk_stack, walk_tb
 from types import FrameType
 from typing import Any
 
+import structlog
+
 from miniplane.api.errors import ApiError, Unreachable
+from miniplane.models import Resource
 from miniplane.models.simulation import Fault
-from miniplane.simulation.causes import Work
+from miniplane.simulation.causes import THE_CLOCK, Work
+
+log = structlog.get_logger()
 
 MOST_REPORTED = 10
 _LONGEST_TEXT = 300
+_MISSED_CHANGE = "That change was missed. Correct the function, and start your component again."
 
 
 class Faults:
@@ -49,6 +55,14 @@ class Faults:
                     listener(work, _short(_describe(error)))
         elif self._by_key.pop((work.loop, work.key), None):
             self._on_change()
+
+    def note_failed_callback(self, obj: Resource, error: Exception) -> None:
+        """A callback belongs to no loop. It is never tried again, so its fault is not forgotten."""
+        work = Work("", THE_CLOCK, key=f"{obj.kind} {obj.key}")
+        if (work.loop, work.key) not in self._by_key:
+            log.error("a callback failed", object=work.key, exc_info=error)
+        line = line_of_reconciler(walk_tb(error.__traceback__))
+        self.add(work, "Raised", f"raised {_describe(error)}", _MISSED_CHANGE, line)
 
     def forget_all_but_exceptions(self) -> None:
         self._by_key = {key: each for key, each in self._by_key.items() if each.type == "Raised"}

@@ -71,7 +71,11 @@ class Gate:
             await self._turn_ended.wait()
 
     def waiting_keys(self) -> list[str]:
-        return [f"{lane.name}: {key}" for lane in self.lanes for key in sorted(lane.queue.waiting)]
+        return [
+            f"{lane.name}: {key}"
+            for lane in self.lanes
+            for key in sorted(map(str, lane.queue.waiting))
+        ]
 
     async def send_events(self) -> None:
         """While the cluster runs, write Events whenever no worker is busy."""

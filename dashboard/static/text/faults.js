@@ -4,5 +4,6 @@ import { count } from "../lib/lists.js";
 
 export function faultText({ loop, key, otherKeys, message, line, advice }) {
   const others = otherKeys ? ` and ${count(otherKeys, "more key")}` : "";
-  return `${loop}, reconciling ${key}${others}, ${message}${line ? `, at ${line}` : ""}. ${advice ?? ""}`.trim();
+  const who = loop ? `${loop}, reconciling` : "a callback, told of";
+  return `${who} ${key}${others}, ${message}${line ? `, at ${line}` : ""}. ${advice ?? ""}`.trim();
 }

@@ -5,6 +5,7 @@ from structlog.testing import capture_logs
 
 from miniplane import Informer
 from miniplane.models import ConfigMap, Model, Resource
+from miniplane.simulation.causes import UNKNOWN_VERSION, current_trigger
 from tests.support.custom_resources import Collection, define, definition, definitions
 from tests.support.harness import NOT_THE_ROOT_CA
 
@@ -150,3 +151,20 @@ async def test_an_object_that_does_not_fit_the_model_is_named_and_left_out(
     stored.create("sound", spec={"size": 1})
     stored.patch("odd", {"spec": {"size": 9}})
     assert [await inbox.next(), await inbox.next()] == ["sound", "odd"]
+
+
+async def test_a_deletion_that_a_list_reveals_is_not_blamed_on_another_write(
+    cluster, notes, client, inbox, background
+):
+    informer = Informer(client, ConfigMap, fields=NOT_THE_ROOT_CA)
+    informer.subscribe(lambda old, new: inbox.put_nowait(current_trigger.get().version))
+    notes.create("a")
+    watching = background(informer.run())
+    assert await inbox.next() == int(informer.get("default/a").metadata.resource_version)
+    watching.cancel()
+
+    notes.delete("a")
+    Collection(cluster, "v1", "Secret").create("unrelated")
+    informer.progress.ask_for_list()
+    background(informer.run())
+    assert await inbox.next() == UNKNOWN_VERSION

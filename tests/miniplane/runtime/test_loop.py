@@ -250,3 +250,26 @@ async def test_an_async_setup_is_refused(cluster):
 
     with pytest.raises(SetupError, match="not `async def`"):
         await asyncio.wait_for(serve("lesson", setup, cluster.connection), PATIENCE)
+
+
+async def test_a_callback_that_raises_is_named_and_harms_nothing_else(
+    component, client, start, inbox
+):
+    notes = component.informer(ConfigMap, fields=NOT_THE_ROOT_CA)
+
+    def owner(note):
+        return note.data["owner"]
+
+    component.loop("owners", inbox.put).watch(notes, owner)
+    component.loop("notes", inbox.put).watch(notes)
+    owned_by = notes.index(owner)
+    await start()
+    created = await client.create(note("a"))
+    assert await inbox.next() == "default/a"
+    [fault] = component.gate.faults.summary()
+    assert (fault.key, fault.message) == ("ConfigMap default/a", "raised KeyError: 'owner'")
+    assert fault.line.endswith('return note.data["owner"]')
+
+    await client.patch(created, {"data": {"owner": "ada"}})
+    assert {await inbox.next(), await inbox.next()} == {"ada", "default/a"}
+    assert [each.name for each in owned_by("ada")] == ["a"]

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
+from itertools import count
 
 import miniplane
 from miniplane.models import ConfigMap, ObjectMeta
@@ -21,6 +22,10 @@ def setup(component):
     async def polls_without_rest(note):
         while not await client.get(ConfigMap, "ready"):
             pass
+
+    async def guesses_names(note):
+        for number in count():
+            await client.get(ConfigMap, f"guess-{number}")
 
     async def spins(note):
         while not notes.get("default/ready"):
@@ -64,6 +69,8 @@ def setup(component):
     def keys(note):
         if note.name == "hangs-in-a-callback":
             time.sleep(1000)
+        if note.labels["mistake"] == "raises_in_keys":
+            return note.data["owner"]
         return [note.key]
 
     component.on_start(poll_on_start)

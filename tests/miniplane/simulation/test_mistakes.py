@@ -54,7 +54,8 @@ def make(cluster, mistake, name="a"):
     [
         ("raises", ["and 1 more key, raised KeyError: 'colour'", 'return note.data["colour"]']),
         ("polls", ["still waiting", "await asyncio.sleep(0.5)", "loop.wake_at"]),
-        ("polls_without_rest", ["configmaps/ready 2,000 times", "await client.get("]),
+        ("polls_without_rest", ["2,000 requests", "configmaps/ready", "await client.get("]),
+        ("guesses_names", ["2,000 requests", "configmaps/guess-2000", "await client.get("]),
         ("spins", ["computed for 3 seconds", "buggy.py:"]),
         ("sleeps", ["blocked its whole process", "time.sleep(1000)"]),
         ("copies", ["objects that it had just created", "more writes by my-loop"]),
@@ -85,6 +86,14 @@ def test_a_fault_is_forgotten_once_the_key_succeeds(cluster, start):
     cluster.patch("configmaps", "a", {"data": {"colour": "red"}})
     cluster.step()
     assert not cluster.components()["buggy"]["faults"]
+
+
+def test_an_exception_in_a_callback_is_shown_with_its_line(cluster, start):
+    start()
+    make(cluster, "raises_in_keys")
+    for shown in (cluster.cli("step").stdout, cluster.cli("components").stdout):
+        assert "a callback, told of ConfigMap default/a, raised KeyError: 'owner'" in shown
+        assert 'return note.data["owner"]' in shown
 
 
 def test_a_long_and_sound_turn_is_waited_for_and_holds_up_no_question(cluster, start):

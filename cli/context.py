@@ -3,15 +3,17 @@
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import click
 
+from cli.cluster.locks import UP, is_locked
 from cli.output.text import dim, note
 from miniplane.api.blocking import BlockingClient
 from miniplane.api.connection import Connection, find_cluster
-from miniplane.api.errors import ApiError, SetupError
+from miniplane.api.errors import ApiError, Frozen, SetupError, Unreachable
 from miniplane.protocol import GROUP, ROUTES, Json, resource_path
 
 
@@ -20,6 +22,26 @@ def connection() -> Connection:
     if given.get("server") and given.get("kubeconfig"):
         raise click.UsageError("give --server or --kubeconfig, not both")
     return find_cluster(given.get("server"), given.get("kubeconfig"))
+
+
+def folder_of_up() -> Path | None:
+    """The folder of this cluster's `up`, if that runs now and we have its own kubeconfig."""
+    file = connection().kubeconfig
+    is_running = file and file.name == "kubeconfig" and is_locked(file.parent, UP)
+    return file.parent if file and is_running else None
+
+
+def explain(error: Unreachable) -> str:
+    """While `up` runs, it would be wrong to advise another one."""
+    with suppress(SetupError):  # `up` has just ended, and taken its kubeconfig away
+        if error.__cause__ and folder_of_up():  # without a cause, the server did answer
+            if isinstance(error, Frozen):
+                return f"{error}. `miniplane restart apiserver` replaces it"
+            return (
+                "the API server has ended, and `up` is starting it again: try again in a moment."
+                " If this lasts, the terminal of `up` says why"
+            )
+    return str(error)
 
 
 def client() -> BlockingClient:

@@ -104,8 +104,11 @@ class _Miniplane(click.Group):
         except (SetupError, ApiError, Unreachable, OSError, UnicodeError) as error:
             if isinstance(error, BrokenPipeError):  # click ends quietly
                 raise
+            from cli.context import explain
+
+            message = explain(error) if isinstance(error, Unreachable) else str(error)
             # `lab check` keeps 1 for "not yet".
-            _fail(str(error), 2 if ctx.invoked_subcommand == "lab" else 1)
+            _fail(message, 2 if ctx.invoked_subcommand == "lab" else 1)
 
     def main(self, *args: Any, **options: Any) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):

@@ -14,6 +14,7 @@ from classroom.messages import FILE_BYTES
 from classroom.roster import read_roster
 from cli import options
 from cli.cluster import host as machine
+from cli.cluster.locks import BOARD, lock_folder
 from cli.output.text import Painted, bold, complain, dim, note, say
 from labs.copies import find_copies
 from labs.report import long_csv, read_exports
@@ -49,7 +50,7 @@ def class_(
             raise click.UsageError("--roster is for the board, or comes after `gradebook`")
         return
     path = _path(folder)
-    with machine.lock_folder(path, "board.lock", "a board"), machine.listen(host, port) as listener:
+    with lock_folder(path, BOARD), machine.listen(host, port) as listener:
         kept = ClassFolder(path)
         if roster:
             kept.set_roster(read_roster(roster))
@@ -171,6 +172,6 @@ def _path(folder: Path | None) -> Path:
 
 def _existing(folder: Path | None) -> ClassFolder:
     path = _path(folder)
-    if not (path / "board.lock").exists():
+    if not (path / BOARD).exists():
         raise SetupError(f"{path} holds no class: run `miniplane class` first, or give its --dir")
     return ClassFolder(path)

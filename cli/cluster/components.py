@@ -1,10 +1,12 @@
 """The processes of the control plane: list them, stop one, start it again."""
 
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 
 import click
 
 from cli import context
+from cli.cluster.locks import API_SERVER, last_holder
+from cli.cluster.readiness import wait_for_ready
 from cli.output.formats import print_as
 from cli.output.text import Painted, Text, actor, dim, note, say, status, table
 from cli.simulation.faults import show_fault
@@ -68,22 +70,36 @@ def start(name: str) -> None:
 @click.argument("name")
 def restart(name: str) -> None:
     """Replace a component's process with a new one, which loads the code as it is now."""
-    from cli.cluster.restart import pid_when_ready, wait_until
-
-    name, api = component_named(name), context.client()
-    before = pid_when_ready(api, name)
-    try:
-        # The API server may end before its own answer is out.
-        with suppress(Unreachable) if name == "apiserver" else nullcontext():
+    if name == "apiserver":
+        _restart_api_server()
+    else:
+        name = component_named(name)
+        try:
             context.command("restart", name=name)
-    except ApiError as error:
-        *traceback, last_line = str(error).splitlines()
-        for line in traceback:
-            note(line)
-        raise SetupError(last_line) from None
-    if not wait_until(lambda: pid_when_ready(api, name) not in (None, before)):
-        raise SetupError(f"{name} has not come back: the terminal of `miniplane up` says why")
+        except ApiError as error:
+            *traceback, last_line = str(error).splitlines()
+            for line in traceback:
+                note(line)
+            raise SetupError(last_line) from None
     say(actor(name), " restarted. ", dim("It runs the code as it is now."))
+
+
+def _restart_api_server() -> None:
+    from cli.cluster.restart import REQUEST_FILE
+
+    if folder := context.folder_of_up():
+        before = last_holder(folder, API_SERVER)
+        (folder / REQUEST_FILE).touch()
+    else:
+        before = next(c["pid"] for c in context.ask("components") if c["name"] == "apiserver")
+        with suppress(Unreachable):  # it may end before its own answer is out
+            context.command("restart", name="apiserver")
+
+    def is_back(ready: dict[str, int]) -> bool:
+        return ready.get("apiserver") not in (None, before)
+
+    if not is_back(wait_for_ready(context.client(), is_back)):
+        raise SetupError("apiserver has not come back: the terminal of `miniplane up` says why")
 
 
 def component_named(word: str) -> str:

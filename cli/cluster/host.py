@@ -1,21 +1,15 @@
-"""What a server needs from the machine: a folder to itself, a port, and an address to share."""
+"""What a server needs from the machine: a port, and an address to share."""
 
 import errno
 import socket
 import sys
 from contextlib import suppress
-from pathlib import Path
-from typing import IO
 
 from miniplane.api.errors import SetupError
 
 EVERY_ADDRESS = "0.0.0.0"
 
 if sys.platform == "win32":
-    import msvcrt
-
-    def _lock(file: IO[bytes]) -> None:
-        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
 
     def _addresses() -> list[str]:
         return socket.gethostbyname_ex(socket.gethostname())[2]
@@ -25,9 +19,6 @@ else:
 
     _SIOCGIFADDR = 0x8915 if sys.platform == "linux" else 0xC0206921
 
-    def _lock(file: IO[bytes]) -> None:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-
     def _addresses() -> list[str]:
         found = []
         with socket.socket() as handle:
@@ -36,24 +27,6 @@ else:
                     reply = fcntl.ioctl(handle, _SIOCGIFADDR, interface.encode().ljust(64, b"\0"))
                     found.append(socket.inet_ntoa(reply[20:24]))
         return found
-
-
-def lock_folder(folder: Path, name: str = "up.lock", holder: str = "a cluster") -> IO[bytes]:
-    """No other process can take the same lock while this file is open. A crash also closes it."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        file = (folder / name).open("ab")
-    except OSError as error:
-        raise SetupError(f"cannot use {folder} ({error.strerror}): choose another --dir") from error
-    try:
-        _lock(file)
-    except OSError:
-        file.close()
-        raise SetupError(
-            f"{holder} is already running in {folder}: use it, end it with Ctrl-C,"
-            " or start another with its own --dir and --port"
-        ) from None
-    return file
 
 
 def free_port(port: int, flag: str, host: str = "127.0.0.1") -> int:

@@ -1,30 +1,35 @@
 """`miniplane restart NAME`, which travels from the command, through the API server, to `up`.
 
 Only `up` can replace a process, and only it can end one that is stuck. The API server passes the
-name on through a pipe, and passes the answer back.
+name on through a pipe, and passes the answer back. A frozen API server cannot do that, so the
+command asks for a new API server by leaving a file in the folder of `up`.
 """
 
-import time
-from collections.abc import Callable
-from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 from queue import SimpleQueue
 
+from cli.cluster.readiness import LONGEST_START, wait_for_ready
 from cli.cluster.supervisor import Run, Supervisor
 from miniplane.api.blocking import BlockingClient
-from miniplane.api.errors import ApiError, Unreachable
-from miniplane.protocol import ROUTES
 
+REQUEST_FILE = "restart-apiserver"
 # Real seconds.
-_LONGEST_START = 30
-_BETWEEN_LOOKS = 0.05
+_BETWEEN_LOOKS = 0.5
 
 
-def answer_restarts(link: Connection, supervisor: Supervisor, api: BlockingClient) -> None:
+def answer_restarts(
+    link: Connection, folder: Path, supervisor: Supervisor, api: BlockingClient
+) -> None:
     """Runs in a thread of `up`. Each answer says what went wrong, or is empty."""
+    request = folder / REQUEST_FILE
+    request.unlink(missing_ok=True)  # it was meant for an earlier `up`
     while True:
-        name = link.recv()
-        if name not in supervisor.pids():
+        if not link.poll(_BETWEEN_LOOKS):
+            if request.exists():
+                request.unlink()
+                _restart(supervisor, "apiserver")
+        elif (name := link.recv()) not in supervisor.pids():
             link.send(f"`up` did not start {name}: end it with Ctrl-C, and run it again")
         elif name == "apiserver":
             link.send("")  # now, because afterwards nobody is there to hear it
@@ -40,26 +45,10 @@ def _restart(supervisor: Supervisor, name: str) -> Run:
 
 
 def _wait_for(run: Run, api: BlockingClient) -> str:
-    name = run.child.name
-    if not wait_until(lambda: run.ended or pid_when_ready(api, name) == run.process.pid):
-        return f"{name} has not started after {_LONGEST_START} seconds: does its code wait or loop?"
+    name, pid = run.child.name, run.process.pid
+    ready = wait_for_ready(api, lambda ready: run.ended or ready.get(name) == pid)
     if run.ended:
         return "\n".join([f"{name} ended while it was starting:", *run.last_lines])
+    if ready.get(name) != pid:
+        return f"{name} has not started after {LONGEST_START} seconds: does its code wait or loop?"
     return ""
-
-
-def pid_when_ready(api: BlockingClient, name: str) -> int | None:
-    with suppress(Unreachable, ApiError):
-        for each in api.get(f"{ROUTES}/components"):
-            if each["name"] == name and each["state"] in ("running", "stopped"):
-                return int(each["pid"] or 0)
-    return None
-
-
-def wait_until(holds: Callable[[], bool]) -> bool:
-    deadline = time.monotonic() + _LONGEST_START
-    while time.monotonic() < deadline:
-        if holds():
-            return True
-        time.sleep(_BETWEEN_LOOKS)
-    return False

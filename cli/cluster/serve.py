@@ -13,8 +13,9 @@ from apiserver.server import ApiServer
 from apiserver.simulation.recovery import Recovery
 from classroom.student import routes as class_routes
 from cli.cluster import restart_route
-from cli.cluster.host import EVERY_ADDRESS, listen, lock_folder, own_names, own_url
+from cli.cluster.host import EVERY_ADDRESS, listen, own_names, own_url
 from cli.cluster.listener import accept_connections
+from cli.cluster.locks import API_SERVER, lock_folder
 from dashboard.routes import mount
 from miniplane.api.blocking import BlockingClient
 from miniplane.api.connection import Connection
@@ -79,7 +80,7 @@ def serve_api(
             await server.run()
 
     try:
-        lock = lock_folder(folder, "checkpoint.lock")
+        lock = lock_folder(folder, API_SERVER)
     except SetupError as error:
         if resume or up:
             raise

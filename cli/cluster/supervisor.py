@@ -3,7 +3,9 @@
 On a real cluster, systemd and the kubelet's static Pods do this.
 """
 
+import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -134,6 +136,9 @@ class Supervisor:
 def _end(processes: list[BaseProcess], patience: float) -> None:
     for process in processes:
         process.terminate()
+        if sys.platform != "win32" and process.pid and process.is_alive():
+            with suppress(ProcessLookupError):  # after SIGSTOP, an API server can then still save
+                os.kill(process.pid, signal.SIGCONT)
     _wait_or_kill(processes, patience)
 
 

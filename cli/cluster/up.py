@@ -1,11 +1,9 @@
 """`miniplane up`: starts each component as a process, and tells what they do."""
 
-import json
 import multiprocessing
 import os
 import shlex
 import threading
-import time
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +15,7 @@ from cli import context, options
 from cli.cluster import host
 from cli.cluster.child import Child, prepare
 from cli.cluster.console import Console
+from cli.cluster.locks import API_SERVER, UP, lock_folder
 from cli.cluster.nodes import (
     DEFAULT_SIZE,
     MAX_NODES,
@@ -24,6 +23,7 @@ from cli.cluster.nodes import (
     equal_nodes,
     read_cluster_file,
 )
+from cli.cluster.readiness import wait_for_ready
 from cli.cluster.restart import answer_restarts
 from cli.cluster.saved import (
     read_checkpoint,
@@ -39,11 +39,7 @@ from miniplane.api.blocking import BlockingClient
 from miniplane.api.connection import Connection, default_folder, kubeconfig_for_kubectl
 from miniplane.api.errors import ApiError, Unreachable
 from miniplane.files import write_atomically
-from miniplane.protocol import GROUP, resource_path
 from miniplane.saved_files import LOADED_FROM, existing_checkpoints
-
-# Real seconds.
-_SLOW_START = 30
 
 
 @dataclass(frozen=True)
@@ -122,7 +118,8 @@ def up(
     if resume and earlier:
         without += tuple(clients.keys() - earlier.components)
     run = os.urandom(8).hex()
-    with host.lock_folder(folder), closing(Console(log_format)) as console:
+    with lock_folder(folder, UP), closing(Console(log_format)) as console:
+        lock_folder(folder, API_SERVER).close()  # a killed `up` can leave a frozen one behind
         (folder / "kubeconfig").unlink(missing_ok=True)  # left by a crash
         place = _find_place(folder, port, share, share_port)
         server = [f"--port={place.port}", f"--dir={folder}", f"--run={run}", f"--seed={seed}"]
@@ -182,7 +179,7 @@ def _run(children: list[Child], place: _Place, console: Console, *, offer_resume
         announced.set()
 
     def narrate() -> None:
-        version, paused = _wait_until_ready(api, [child.name for child in children], console)
+        version, paused = _wait_for_all(api, [child.name for child in children], console)
         supervisor.soon(lambda: announce(paused))
         announced.wait()
         for each in cause_text.follow(api, version, events="false", changes="false"):
@@ -194,7 +191,7 @@ def _run(children: list[Child], place: _Place, console: Console, *, offer_resume
     try:
         for child in children:
             supervisor.spawn(child)
-        for job in (narrate, partial(answer_restarts, restarts, supervisor, api)):
+        for job in (narrate, partial(answer_restarts, restarts, place.folder, supervisor, api)):
             threading.Thread(target=job, daemon=True).start()
         supervisor.run()
     finally:
@@ -204,29 +201,15 @@ def _run(children: list[Child], place: _Place, console: Console, *, offer_resume
     return announced.is_set()
 
 
-def _wait_until_ready(api: BlockingClient, names: list[str], console: Console) -> tuple[int, bool]:
+def _wait_for_all(api: BlockingClient, names: list[str], console: Console) -> tuple[int, bool]:
     """Returns the latest version once every component runs, and whether the cluster is paused."""
-    states: dict[str, str] = {}
-    overdue = time.monotonic() + _SLOW_START
-    path, query = (
-        resource_path(f"{GROUP}/v1", "components", None),
-        {"watch": 1, "timeoutSeconds": 5},
-    )
-
-    def missing() -> list[str]:
-        return [name for name in names if states.get(name) not in ("running", "stopped")]
-
     while True:
+        ready = wait_for_ready(api, lambda ready: ready.keys() >= set(names))
+        if missing := [name for name in names if name not in ready]:
+            console.notice(f"still waiting for {', '.join(missing)}")
+            continue
         with suppress(Unreachable, ApiError):
-            for line in api.lines(path, query):
-                component = json.loads(line)["object"]
-                states[component.get("component")] = component.get("state")
-                if not missing():
-                    return cause_text.latest_version(api), context.is_paused(api)
-        if time.monotonic() > overdue:
-            console.notice(f"still waiting for {', '.join(missing())}")
-            overdue += _SLOW_START
-        time.sleep(0.02)  # the API server is not listening yet
+            return cause_text.latest_version(api), context.is_paused(api)
 
 
 def _banner(console: Console, place: _Place, pids: dict[str, int | None], paused: bool) -> None:

@@ -31,6 +31,8 @@ class Connection:
     impersonation: tuple[tuple[str, str], ...] = ()
     # Where a command works if it is given no namespace.
     namespace: str = "default"
+    # The file that all this was read from, if there is one.
+    kubeconfig: Path | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         try:
@@ -58,7 +60,7 @@ def find_cluster(server: str | None = None, kubeconfig: str | Path | None = None
     # Imported here, so that a component that is given a URL starts without a YAML parser.
     from miniplane.api.kubeconfig import read_kubeconfig
 
-    return Connection(**read_kubeconfig(path))
+    return Connection(**read_kubeconfig(path), kubeconfig=path)
 
 
 def kubeconfig_for(server: str, namespace: str = "default") -> Json:

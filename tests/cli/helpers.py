@@ -10,6 +10,9 @@ from click.testing import CliRunner
 from cli.main import main
 from tests.support.harness import ENVIRONMENT, MINIPLANE, PATIENCE, run
 
+# With these flags, `up` starts only the API server.
+ALONE = ("--nodes", 0, "--without", "controllers", "--without", "scheduler")
+
 
 def invoke(*arguments, stdin=None, status=0):
     result = CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)

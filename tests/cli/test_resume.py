@@ -8,12 +8,10 @@ from http.client import HTTPConnection
 
 import pytest
 
-from tests.cli.helpers import invoke, running, wait_until_ended
+from tests.cli.helpers import ALONE, invoke, running, wait_until_ended
 from tests.labs.terminal import Terminal
 from tests.support.checkpoints import wait_for_checkpoint
 from tests.support.harness import ENVIRONMENT, ROOT, free_port, pod
-
-ALONE = ("--nodes", 0, "--without", "controllers", "--without", "scheduler")
 
 
 def test_resume_says_when_there_is_nothing_to_resume(tmp_path):

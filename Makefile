@@ -42,7 +42,7 @@ SEEDS ?= 1-200
 faults: .venv/.dev
 	MINIPLANE_FAULT_SEEDS=$(SEEDS) $(BIN)/pytest --numprocesses 4 tests/faults -m '' -k survives
 
-# This needs a folder of manifests, which the repository does not hold: see docs/pods.md.
+# This needs a folder of manifests, which the repository does not hold: see docs/courses.md.
 tutorials: .venv/.dev
 	$(if $(MANIFESTS),,$(error name a folder of manifests: make tutorials MANIFESTS=FOLDER))
 	$(BIN)/python -m tests.kubelet.tutorials $(MANIFESTS)

@@ -28,7 +28,7 @@ _COMMANDS = {
         ("delete", "objects.delete", "Delete objects."),
         ("scale", "objects.edit", "Set the number of replicas."),
         ("set", "objects.edit", "Change a container's image."),
-        ("rollout", "objects.edit", "Undo a Deployment's rollout."),
+        ("rollout", "objects.edit", "Undo a rollout."),
         ("label", "objects.edit", "Add and remove labels."),
         ("taint", "objects.edit", "Add and remove a node's taints."),
         ("patch", "objects.edit", "Change any field."),

@@ -22,7 +22,7 @@ NESTING = 40
 NESTED_COMMANDS = 12
 UNFINISHED_COMMANDS = 1000
 
-# Work is counted in steps. A simple command takes about three, and so do 1,000 bytes.
+# Work is counted in steps. A simple command takes about five, and 1,000 bytes about three.
 BYTES_IN_A_STEP = 300
 STEPS_IN_A_SECOND = 500
 # A process that has been idle may do this many steps at once.

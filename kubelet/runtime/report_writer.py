@@ -10,13 +10,12 @@ import structlog
 from miniplane.api.client import Client
 from miniplane.api.errors import ApiError
 from miniplane.models import ObjectMeta
-from miniplane.models.simulation import NodeReport, PodReport
-from miniplane.models.volume_report import VolumeReport
+from miniplane.models.simulation import DiskReport, PodReport
 from miniplane.protocol import Json
 
 log = structlog.get_logger()
 
-Report = PodReport | NodeReport | VolumeReport
+Report = PodReport | DiskReport
 # Sends a patch in another way, as when the change is a user's edit.
 SendPatch = Callable[[Report, Json], Awaitable[object]]
 _WHY = "its containers' use, output or files changed"

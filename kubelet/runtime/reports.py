@@ -15,13 +15,12 @@ from kubelet.runtime.load import Use
 from kubelet.runtime.packing import Base, pack, unpack
 from kubelet.runtime.sandbox import Host, SimulatedSandbox
 from miniplane.models import ObjectMeta, Pod
-from miniplane.models.simulation import ContainerReport, NodeReport, PodReport
-from miniplane.models.volume_report import VolumeReport
+from miniplane.models.simulation import ContainerReport, DiskReport, PodReport
 
 log = structlog.get_logger()
 
 T = TypeVar("T", PodState, Disk)
-DiskReport = TypeVar("DiskReport", NodeReport, VolumeReport)
+R = TypeVar("R", bound=DiskReport)
 # The key of the base among a report's blocks.
 _BASE = "base"
 _ADAPTERS: dict[type, TypeAdapter[Any]] = {}
@@ -71,13 +70,13 @@ def base_of(report: PodReport) -> bytes:
     return unpack(report.blocks.get(_BASE, ""))
 
 
-def disk_report(kind: type[DiskReport], name: str, node: str, disk: Disk) -> DiskReport:
+def disk_report(kind: type[R], name: str, node: str, disk: Disk) -> R:
     meta = ObjectMeta(name=name)
     state = pack(to_json(disk))
     return kind(metadata=meta, node_name=node, state=state, blocks=dict(disk.blocks))
 
 
-def disk_from(report: NodeReport | VolumeReport | None) -> Disk:
+def disk_from(report: DiskReport | None) -> Disk:
     disk = _from_json(Disk, report.state if report else "") or Disk()
     disk.blocks = dict(report.blocks) if report else {}
     return disk

@@ -136,14 +136,19 @@ class PodReport(Resource):
     blocks: Annotated[dict[str, str], "The parts of that which seldom change."] = {}
 
 
-class NodeReport(Resource):
-    """The files that Pods keep on the node of the same name, in hostPath volumes."""
+class DiskReport(Resource):
+    """The files on one simulated disk. A NodeReport and a VolumeReport have this form."""
 
     api_version = f"{GROUP}/v1"
-    kind = "NodeReport"
-    plural = "nodereports"
     namespaced = False
 
-    node_name: Annotated[str, "The node."] = ""
+    node_name: Annotated[str, "The node that wrote last."] = ""
     state: Annotated[str, "Its files: JSON, compressed with zlib, in base64."] = ""
     blocks: Annotated[dict[str, str], "The full blocks of its files, in base64."] = {}
+
+
+class NodeReport(DiskReport):
+    """The files that Pods keep on the node of the same name, in hostPath volumes."""
+
+    kind = "NodeReport"
+    plural = "nodereports"

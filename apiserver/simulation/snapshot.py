@@ -12,6 +12,7 @@ from pydantic_core import from_json, to_json
 from apiserver.decoding import check_schema, read, read_fields, validate
 from apiserver.json_paths import dig, dig_map
 from apiserver.kind import Kind
+from apiserver.kinds.namespace import BUILT_IN_NAMESPACES
 from apiserver.request import API_SERVER, Cause, Request
 from apiserver.schema.defaults import fill_defaults
 from apiserver.simulation.cluster import SimulatedCluster
@@ -132,10 +133,27 @@ def _load(cluster: SimulatedCluster, path: Path, is_checkpoint: bool) -> Checkpo
         except (ValueError, ApiError) as error:
             name = "/".join(filter(None, (dig(body, f"metadata.{part}", "") for part in _NAME)))
             raise ValueError(f"{body.get('kind')} {name}: {error}") from None
+    # Without a checksum, as in version 1, nothing shows that a file was edited.
+    if saved.checksum is not None and not is_intact:
+        _require_namespaces(objects)
     cluster.settings.restore(saved.components)
     if saved.transcript:
         cluster.history.begin_transcript(_restore_transcript(content["transcript"]))
     return saved.checkpoint
+
+
+def _require_namespaces(objects: list[Json]) -> None:
+    """In an edited file, a namespace that does not exist is nearly always misspelled."""
+    defined = [body["metadata"]["name"] for body in objects if _is_namespace(body)]
+    known = {"", *BUILT_IN_NAMESPACES, *defined}
+    for body in objects:
+        if (namespace := dig(body, "metadata.namespace", "")) not in known:
+            name = body["metadata"]["name"]
+            raise ValueError(f'{body["kind"]} {name}: the file has no Namespace "{namespace}"')
+
+
+def _is_namespace(body: Json) -> bool:
+    return (body.get("apiVersion"), body["kind"]) == ("v1", "Namespace")
 
 
 def _next_safe_version(checkpoint: Checkpoint) -> int:

@@ -121,6 +121,22 @@ def test_an_edited_file_is_validated_and_its_bad_object_is_named(tmp_path):
         ApiServer(saved=file)
 
 
+def test_an_edited_file_cannot_put_an_object_in_a_missing_namespace(tmp_path):
+    content = json.loads(VERSION_2.read_text(encoding="utf-8"))
+    moved = next(each for each in content["objects"] if each["kind"] == "Deployment")
+    moved["metadata"]["namespace"] = "team"
+    (file := tmp_path / "edited.json").write_text(json.dumps(content))
+    with pytest.raises(SetupError, match='Deployment shop: the file has no Namespace "team"'):
+        ApiServer(saved=file)
+
+    first = next(each for each in content["objects"] if each["kind"] == "Namespace")
+    content["objects"].append(
+        first | {"metadata": first["metadata"] | {"name": "team", "uid": "1"}}
+    )
+    file.write_text(json.dumps(content))
+    assert ApiServer(saved=file).cluster.store.get(("deployments.apps", "team", "shop"))
+
+
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
     folder = tmp_path_factory.mktemp("original")

@@ -2,7 +2,7 @@
 
 import { besideView } from "./panels/beside.js";
 import { clockView } from "./panels/clock.js";
-import { cluster, follow } from "./state/cluster.js";
+import { cluster, follow, isFast } from "./state/cluster.js";
 import { componentsView } from "./panels/components.js";
 import { connectionView, restartView } from "./panels/connection.js";
 import { render } from "./lib/dom.js";
@@ -11,12 +11,15 @@ import { eventsView } from "./panels/events.js";
 import { noticeView, tabsView, toolsView } from "./panels/frame.js";
 import { findView } from "./panels/find.js";
 import { inspectorView } from "./panels/inspector.js";
+import { keepingFocus } from "./lib/focus.js";
 import { loadView } from "./panels/load.js";
 import { meetServer } from "./state/server.js";
+import { oneAtATime, sleep } from "./lib/pace.js";
+import { returnToOpener } from "./panels/parts.js";
 import { timelineView } from "./panels/timeline.js";
 import { trafficView } from "./panels/traffic.js";
 import { treeView } from "./panels/tree.js";
-import { redraw, setPainter, show, view } from "./state/view.js";
+import { redraw, redrawUrgently, setPainter, show, view } from "./state/view.js";
 
 const FRAME = { connection: connectionView, restart: restartView, tools: toolsView, tabs: tabsView, notice: noticeView };
 const PANELS = {
@@ -32,34 +35,54 @@ const PANELS = {
   load: loadView,
 };
 
+// Under a fast clock, the page waits this many milliseconds between drawings, and longer for its lists.
+const BETWEEN_DRAWINGS = 70;
+const BETWEEN_LISTS = 500;
+const LISTS = ["components", "events"];
+
 const element = (id) => document.getElementById(id);
 let clusterChanged = false;
+let listsDrawn = 0;
 
-function paint() {
+function paint({ routine }) {
   const { theme, enlarged, lower } = view;
-  const pace = !cluster.simulation?.paused && cluster.simulation?.speed > 2 ? "fast" : "";
+  const pace = isFast() ? "fast" : "";
   Object.assign(document.documentElement.dataset, { theme, enlarged, lower, pace, link: cluster.link });
   element("labs").hidden = !view.labs;
   element("editor").hidden = view.tab !== "Manifest";
   element("inspector").hidden = view.tab !== "Inspector";
   element("find").hidden = view.tab !== "Find";
   const views = cluster.simulation ? { ...FRAME, ...PANELS } : FRAME;
-  for (const id in views) if (!element(id).hidden) render(element(id), views[id]());
+  const listsWait = routine && isFast() && performance.now() - listsDrawn < BETWEEN_LISTS;
+  if (!listsWait) listsDrawn = performance.now();
+  for (const id in views) {
+    if (!element(id).hidden && !(listsWait && LISTS.includes(id))) render(element(id), views[id]());
+  }
   if (clusterChanged) document.dispatchEvent(new Event("cluster-changed"));
   clusterChanged = false;
 }
 
-document.addEventListener("keydown", ({ key }) => {
-  if (key === "Escape") show(view.notice && !view.enlarged ? { notice: null } : { enlarged: "" });
+// Each press of Escape takes back one thing, unless a control or a dialog has a use for it.
+document.addEventListener("keydown", ({ key, defaultPrevented, target }) => {
+  if (key !== "Escape" || defaultPrevented || target.closest("dialog")) return;
+  if (view.enlarged) show({ enlarged: "" });
+  else if (view.notice) show({ notice: null });
+  else returnToOpener();
 });
 
-setPainter(paint);
+const redrawSoon = oneAtATime(async () => {
+  redraw();
+  if (isFast()) await sleep(BETWEEN_DRAWINGS);
+});
+
+setPainter((options) => keepingFocus(() => paint(options)));
 await meetServer(() => {
   cluster.link = "lost";
   redraw();
 });
-follow(() => {
+follow((byUser) => {
   clusterChanged = true;
-  redraw();
+  if (byUser) redrawUrgently();
+  else redrawSoon();
 });
 await mountEditor(element("editor"));

@@ -27,6 +27,7 @@ def test_a_student_joins_and_asks_for_help_in_the_page(browser, tab, board, term
     expect(tab.get_by_text("Nobody has joined yet")).to_be_visible()
     assert board.key not in tab.url
     with visit(new_tab(browser), cluster.url, tolerate=["400"]) as page:
+        button(page, "Labs").click()
         button(page, "Class").click()
         page.get_by_label("The address from your instructor").fill(f"{board.url}/join/wrong")
         page.get_by_label("Your name").fill(MARKUP)

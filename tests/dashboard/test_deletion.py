@@ -261,6 +261,14 @@ def test_any_other_kind_takes_what_it_owns_and_a_namespace_what_it_holds(cluster
     assert cluster.list("pods") == cluster.list("pods", "shop") == []
 
 
+def test_a_service_leaves_its_pods_running(cluster, delete):
+    start(cluster, pod("web"), service("web"))
+    assert not cluster.command("request", url="http://web")["request"]["failure"]
+    delete("services", "web", "requests to it fail. Its Pods keep running", steps=2)
+    assert cluster.command("request", url="http://web")["request"]["failure"]
+    assert cluster.get("pods", "web")["status"]["phase"] == "Running"
+
+
 def test_what_the_cluster_keeps_comes_back(cluster, delete):
     start(cluster, service("web"), steps=1)
     [of_web] = [name for name in names(cluster.list("endpointslices")) if name.startswith("web")]

@@ -188,6 +188,8 @@ def test_focus_survives_changes_and_the_picture_fits_projector_and_phone(page, c
     cluster.step()
     pods(page).first.focus()
     page.keyboard.press("Enter")
+    expect(page.get_by_role("tab", name="Inspector")).to_be_focused()
+    page.keyboard.press("Escape")
     cluster.step(2)
     expect(pods(page, "Running, 1.1").first).to_be_focused()
     page.get_by_text("Why", exact=True).click()

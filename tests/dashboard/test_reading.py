@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.browser import PHONE, PROJECTOR, button, panel, pods
-from tests.support.harness import deployment
+from tests.dashboard.browser import PHONE, PROJECTOR, button, fact, panel, pods
+from tests.support.harness import deployment, pod
 
 pytestmark = pytest.mark.long
 
@@ -44,3 +44,63 @@ def test_step_stays_beside_what_it_causes_and_no_notice_covers_time(page, cluste
     assert notice.bounding_box()["y"] > timeline["y"] + timeline["height"]
     panel(page, "events").scroll_into_view_if_needed()
     expect(button(page, "Step")).to_be_in_viewport(ratio=1)
+
+
+def test_the_first_screen_has_no_more_controls_than_the_first_release(page):
+    expect(page.get_by_label("Timeline")).to_be_visible()
+    expect(page.get_by_label("Manifest text")).to_be_visible()
+    assert page.locator("button, select, input, textarea, a").filter(visible=True).count() <= 36
+
+
+def test_the_focus_stays_near_a_control_that_goes_away(page, cluster):
+    cluster.create(pod("web", schedulerName="nobody"))
+    pods(page).press("Enter")
+    button(page, "Delete").press("Enter")
+    expect(panel(page, "inspector")).to_contain_text("does not exist")
+    expect(panel(page, "inspector")).to_be_focused()
+
+    button(page, "worker-01").press("Enter")
+    button(page, "Enlarge Inspector").press("Enter")
+    button(page, "Delete").press("Enter")
+    button(page, "Really delete").press("Escape")
+    expect(button(page, "Delete")).to_be_focused()
+    expect(button(page, "Shrink Inspector")).to_be_visible()
+    page.keyboard.press("Escape")
+    page.keyboard.press("Escape")
+    expect(button(page, "worker-01")).to_be_focused()
+
+
+def test_a_pod_that_fails_out_of_view_is_one_click_away(page, cluster):
+    cluster.create(deployment("a-healthy-one", 12))
+    cluster.create(deployment("broken", 2, "nginx:missing"))
+    cluster.step(3)
+    for each in (0, 1):
+        button(page, "2 Pods in trouble").click()
+        failing = pods(page, "ImagePullBackOff").nth(each)
+        expect(failing).to_have_attribute("aria-pressed", "true")
+        expect(failing).to_be_in_viewport()
+    expect(fact(page, "Labels")).to_contain_text("app=broken")
+
+
+def test_a_stopped_component_is_named_as_the_reason(page, cluster):
+    cluster.create(pod("web"))
+    pods(page).click()
+    cluster.command("stop", name="scheduler")
+    expect(panel(page, "tree")).to_contain_text("The scheduler is stopped")
+    expect(panel(page, "inspector")).to_contain_text("scheduler is stopped, so it gets no node")
+    button(page, "Start scheduler").click()
+    expect(panel(page, "inspector")).not_to_contain_text("is stopped")
+    cluster.step()
+    expect(pods(page, "on worker-01")).to_be_visible()
+
+
+def test_a_long_annotation_does_not_push_the_spec_out_of_view(page, cluster):
+    noted = pod("web")
+    noted["metadata"]["annotations"] = {"note": '{"key":"value"},' * 200}
+    cluster.create(noted)
+    pods(page).click()
+    button(page, "YAML").click()
+    yaml = page.locator(".yaml")
+    expect(yaml).to_contain_text("spec:")
+    lines = "it => it.scrollHeight / parseFloat(getComputedStyle(it).lineHeight)"
+    assert yaml.evaluate(lines) < len(yaml.inner_text().splitlines()) + 2

@@ -2,7 +2,7 @@
 
 import { get, send } from "../lib/api.js";
 import { h, render } from "../lib/dom.js";
-import { notify } from "../state/view.js";
+import { notify, redraw } from "../state/view.js";
 
 const ROUTES = "/dashboard/class";
 const BETWEEN_LOOKS = 3000;
@@ -15,8 +15,10 @@ let dialog;
 // `preview` says what a request for help would send, while the student decides.
 const state = { membership: null, preview: null, error: "", busy: false };
 
-export function classButton() {
+/** A student who is in no class sees the button only while it is `offered`. */
+export function classButton({ offered }) {
   if (!dialog) mount();
+  if (!offered && !state.membership?.joined) return null;
   return h("button", { key: "class", "aria-haspopup": "dialog", onclick: open }, "Class");
 }
 
@@ -77,6 +79,7 @@ function draw() {
       body,
       error && h("p.note.bad", { role: "alert" }, error),
       h("button.class-close.small", { onclick: () => dialog.close() }, "Close")));
+  redraw();
 }
 
 function joinForm() {

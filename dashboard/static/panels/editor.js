@@ -4,6 +4,7 @@ import { bootChanges, getUntilAnswered, request } from "../lib/api.js";
 import { h, render } from "../lib/dom.js";
 import { pickerView, stopRenaming } from "./draft-picker.js";
 import { addExample, addLabFile, choose, edit, exists, FIRST_EXAMPLE, open, text } from "../state/drafts.js";
+import { keepingFocus } from "../lib/focus.js";
 import { icon } from "../lib/icons.js";
 import { sortBy } from "../lib/lists.js";
 import { followLines, indentAfter } from "../lib/typing.js";
@@ -48,11 +49,11 @@ function switchTo(name) {
 
 function draw() {
   const button = { onclick: apply, disabled: view.readOnly, "aria-disabled": applying, title: "Ctrl+Enter" };
-  render(root,
+  keepingFocus(() => render(root,
     h("div.toolbar.row", pickerView(switchTo, draw), h("button.primary", button, "Apply")),
     exists(open.name) ? sheetView() : h("p.empty", "Loading the examples…"),
     !open.kept && h("p.note.warn", "The browser will not store this text, so a reload would lose it."),
-    h("ul.notes.bare", { "aria-live": "polite", "aria-label": "Outcome" }, notes.map(noteView)));
+    h("ul.notes.bare", { "aria-live": "polite", "aria-label": "Outcome" }, notes.map(noteView))));
 }
 
 // The lines under the text area wrap as it does, which puts each number and mark in its place.

@@ -6,15 +6,16 @@ import { explain } from "../text/explanations.js";
 import { once, sortBy } from "../lib/lists.js";
 import { briefly, isCustom, nameOf, tickOf } from "../state/objects.js";
 import { inChosenNamespace } from "../state/ownership.js";
-import { heading, someOf, status, swapTo } from "./parts.js";
+import { emptyHeading, heading, someOf, status, swapTo } from "./parts.js";
 
 export function eventsView() {
   const events = newestFirst(all("events").filter(({ involvedObject = {} }) => inChosenNamespace({ metadata: involvedObject })));
+  if (!events.length) {
+    return [emptyHeading("events", "Events", swapTo("components")), h("p.empty", "Components leave a note here when they act.")];
+  }
   return [
     heading("events", "Events", swapTo("components")),
-    h("div.body", { tabindex: 0 }, events.length
-      ? h("ol.bare", someOf("events", events, eventView))
-      : h("p.empty", "Components leave a note here when they act.")),
+    h("div.body", { tabindex: 0 }, h("ol.bare", someOf("events", events, eventView))),
   ];
 }
 

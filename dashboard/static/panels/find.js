@@ -37,6 +37,7 @@ export function findView() {
   return [
     h("div.toolbar.row", h("input", field), namespaceFilter()),
     h("div.body.stack.tight",
+      !words.length && h("p.small-print", "Choose an object here, or in the picture."),
       section("In use", found.filter(isOwn)),
       section("Built in, or kept by the cluster", found.filter((each) => !isOwn(each))),
       words.length

@@ -10,8 +10,7 @@ import { notify, show, view } from "../state/view.js";
 export function toolsView() {
   const labs = { onclick: toggleLabs, "aria-expanded": view.labs, class: view.labs && "primary" };
   return [
-    !view.readOnly && h("button", { key: "labs", ...labs }, icon("labs"), "Labs"),
-    !view.readOnly && classButton(),
+    !view.readOnly && [classButton({ offered: view.labs }), h("button", { key: "labs", ...labs }, icon("labs"), "Labs")],
     iconButton("theme", "Switch between light and dark", { onclick: toggleTheme }),
   ];
 }
@@ -38,9 +37,11 @@ function toggleTheme() {
   show({ theme });
 }
 
+/** The inspector's tab comes when there is something in it. */
 export function tabsView() {
+  const names = ["Manifest", "Find", ...(view.selected ? ["Inspector"] : [])];
   return [
-    h("div.tabs", { role: "tablist" }, tabs(["Manifest", "Inspector", "Find"], view.tab, (tab) => show({ tab }))),
+    h("div.tabs", { role: "tablist" }, tabs(names, view.tab, (tab) => show({ tab }))),
     resizeButton("desk", view.tab),
   ];
 }

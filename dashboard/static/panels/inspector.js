@@ -9,6 +9,7 @@ import { logView } from "./container-log.js";
 import { canBeForced, ifDeleted } from "../text/deletion.js";
 import { h } from "../lib/dom.js";
 import { eventView, newestFirst } from "./events.js";
+import { isWorkload } from "../state/ownership.js";
 import { linksView } from "./links.js";
 import { nameOf } from "../state/objects.js";
 import { oneAtATime, sleep } from "../lib/pace.js";
@@ -22,7 +23,6 @@ const PARTS = { Facts: factsView, YAML: yamlView };
 const PARTS_OF_A_POD = { Facts: factsView, Log: logView, Files: filesView, Command: commandView, YAML: yamlView };
 
 export function inspectorView() {
-  if (!view.selected) return h("p.empty", "Choose a Pod, or anything else in the picture, to look inside it.");
   const { kind, metadata, resource } = view.selected;
   const object = cluster[resource.collection]?.get(metadata.uid);
   const parts = resource.collection === "pods" ? PARTS_OF_A_POD : PARTS;
@@ -41,10 +41,11 @@ export function inspectorView() {
 function factsView(object) {
   const { uid } = view.selected.metadata;
   const collection = object?.resource.collection;
-  const { chain = [], advice } = explanation(object);
+  const { chain = [], advice, stopped } = explanation(object);
   const events = all("events").filter((event) => event.involvedObject?.uid === uid);
   return [
-    advice && h("p.advice.note", advice),
+    stopped && h("p.advice.note.warn", { key: "stopped" }, withCode(stopped)),
+    advice && h("p.advice.note", withCode(advice)),
     ["services", "ingresses"].includes(collection) && requestView(object),
     !object ? goneView(view.selected) : collection === "pods" ? podFacts(object, linksView(object)) : objectFacts(object),
     collection === "pods" && schedulingView(object),
@@ -53,15 +54,20 @@ function factsView(object) {
   ];
 }
 
+/** The server writes a command between backticks. */
+function withCode(text) {
+  return text.split("`").map((piece, index) => (index % 2 ? h("code", piece) : piece));
+}
+
 // The server's last answer to `why`, and what the cluster was like when we asked.
 let explained = {};
 let asked = "";
 
 function explanation(object) {
   const { metadata: { uid }, resource } = view.selected;
-  // The answer for a Service or a CronJob depends on other objects too.
-  const others = ["services", "cronjobs"].includes(resource.collection) && cluster.writes.at(-1)?.version;
-  const state = `${uid} ${object?.metadata.resourceVersion} ${others}`;
+  // The answer for a Service or a workload depends on other objects too.
+  const others = (resource.collection === "services" || isWorkload({ resource })) && cluster.writes.at(-1)?.version;
+  const state = `${uid} ${object?.metadata.resourceVersion} ${others} ${cluster.simulation.stopped}`;
   if (asked !== state) {
     asked = state;
     askWhy();
@@ -73,7 +79,7 @@ const askWhy = oneAtATime(async () => {
   const { resource: { kind, group }, metadata: { uid, name, namespace = "" } } = view.selected;
   const why = await get(withQuery(`${ROUTES}/why`, { kind, group, name, namespace })).catch(() => null);
   // We asked by name, and another object may have that name by now.
-  explained = why?.chain.some((write) => write.uid === uid) ? { ...why, uid } : {};
+  explained = why && (!why.chain.length || why.chain.some((write) => write.uid === uid)) ? { ...why, uid } : {};
   redraw();
   await sleep(view.readOnly ? 1000 : 200);
 });
@@ -138,7 +144,12 @@ function deleteView(object) {
     ask("");
     remove(object);
   };
-  const button = { disabled, "aria-disabled": leaving, onclick, onblur: () => isConfirming && ask("") };
+  const onkeydown = (event) => {
+    if (event.key !== "Escape" || !isConfirming) return;
+    event.preventDefault();
+    ask("");
+  };
+  const button = { disabled, "aria-disabled": leaving, onclick, onkeydown, onblur: () => isConfirming && ask("") };
   return h("div.footer.row",
     h("p.fate", ifDeleted(object), " ",
       canBeForced(object) && h("button.plain.link", force, "Force it now")),

@@ -1,4 +1,4 @@
-// In the inspector: the objects that this one owns, names or selects, and those that point at it.
+// In the inspector: an object's labels, the objects that it owns, names or selects, and those that point at it.
 
 import { h } from "../lib/dom.js";
 import { oldestFirst } from "../state/objects.js";
@@ -7,15 +7,18 @@ import { chip, someOf, status } from "./parts.js";
 import { podsSelectedBy, referencesOf, selectorsOf, targetOf, usersOf } from "../state/references.js";
 
 export function linksView(object) {
-  const { uid, ownerReferences = [] } = object.metadata;
+  const { uid, labels = {}, ownerReferences = [] } = object.metadata;
   const selected = podsSelectedBy(object);
   const chips = (title, objects) => [title, objects.length > 0 && someOf(`${uid} ${title}`, oldestFirst(objects), chip)];
   const links = (title, references, find) => [title, references.length > 0 && references.map((each) => linkTo(each, find(each)))];
+  const isPod = object.resource.collection === "pods";
+  const pairs = Object.entries(labels).map((pair) => pair.join("=")).sort();
   const rows = [
+    ["Labels", pairs.length ? pairs.map((pair) => h("li.label", { key: pair }, h("code", pair))) : isPod && h("li", "none")],
     links("Owned by", ownerReferences, withUid),
     links("Uses", referencesOf(object), targetOf),
     selected?.length === 0 ? ["Selects", h("li", status("warn", "no Pod"))] : chips("Selects", selected ?? []),
-    chips("Selected by", object.resource.collection === "pods" ? selectorsOf(object) : []),
+    chips("Selected by", isPod ? selectorsOf(object) : []),
     chips("Used by", usersOf(object)),
     chips("Owns", dependentsOf(object)),
   ].filter(([, items]) => items);

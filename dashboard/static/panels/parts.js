@@ -45,14 +45,26 @@ export function toggle(selector, checked, onToggle, props) {
   return h(selector, { type: "checkbox", checked, onclick, disabled: view.readOnly, ...props });
 }
 
+export function inspect(object) {
+  const sameKind = view.selected?.resource.collection === object.resource.collection;
+  show({ selected: object, tab: "Inspector", part: sameKind ? view.part : "Facts" });
+}
+
+// The button in the picture from which the keyboard came to the inspector.
+let opener;
+
+export function returnToOpener() {
+  if (document.activeElement.closest("#tabs, #inspector")) opener?.focus();
+}
+
 /** The properties of a button that puts an object in the inspector. */
 export function inspects(object) {
-  const onclick = ({ currentTarget }) => {
+  const onclick = ({ currentTarget, detail: clicks }) => {
     const isInDesk = currentTarget.closest("#desk");
-    const sameKind = view.selected?.resource.collection === object.resource.collection;
-    show({ selected: object, tab: "Inspector", part: sameKind ? view.part : "Facts" });
-    // A link in the inspector or in Find has just left the page, so the focus needs a new place.
-    if (isInDesk) document.querySelector("#tabs [aria-selected='true']").focus();
+    if (!isInDesk) opener = currentTarget;
+    inspect(object);
+    // A link in the desk has just left the page. And by keyboard, the inspector is many Tabs from the picture.
+    if (isInDesk || !clicks) document.querySelector("#tabs [aria-selected='true']").focus();
     document.getElementById("desk").scrollIntoView({ block: "nearest" });
   };
   return { key: object.metadata.uid, "aria-pressed": isSelected(object), onclick };
@@ -88,6 +100,11 @@ export function resizeButton(id, title) {
 /** The heading of one of the picture's four panels. */
 export function heading(id, title, ...extras) {
   return h("div.heading", h("h2", title), extras, resizeButton(id, title));
+}
+
+/** An empty panel is not worth enlarging, but one that is large already must be able to shrink. */
+export function emptyHeading(id, title, ...extras) {
+  return h("div.heading", h("h2", title), extras, view.enlarged === id && resizeButton(id, title));
 }
 
 /** A row of tabs, which the arrow keys move through. */

@@ -1,13 +1,14 @@
 // Who owns what, to any depth: a Deployment, its ReplicaSets and their Pods, or any other kinds.
 
 import { cluster } from "../state/cluster.js";
+import { failingView, stoppedView } from "./troubles.js";
 import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { count, groupBy, sortBy } from "../lib/lists.js";
 import { controllerOf, nameOf, oldestFirst, restartsOf, shortName } from "../state/objects.js";
 import { ownerView, withoutEmptyRevisions } from "./owner.js";
 import { applicationObjects, byOwner, inChosenNamespace, isWorkload } from "../state/ownership.js";
-import { chip, heading, inspects, namespaceFilter, podStatus, requestCounts, someOf, status, toneOf } from "./parts.js";
+import { chip, emptyHeading, heading, inspects, namespaceFilter, podStatus, requestCounts, someOf, status, toneOf } from "./parts.js";
 import { requestsNow } from "../state/traffic.js";
 import { show, view } from "../state/view.js";
 
@@ -37,7 +38,10 @@ export function treeView() {
     forest(namespace, some));
   const byNamespace = groupBy(roots, ({ metadata }) => metadata.namespace ?? (namespaces.size > 1 ? "" : [...namespaces][0] ?? ""));
   return [
-    heading("tree", "Ownership", roots.length > 0 && legend, filtering && namespaceFilter()),
+    roots.length
+      ? heading("tree", "Ownership", failingView() || legend, filtering && namespaceFilter())
+      : emptyHeading("tree", "Ownership", filtering && namespaceFilter()),
+    stoppedView(),
     h("div.body", roots.length ? sortBy(byNamespace, ([name]) => name || "~").map(namespaceView) : emptyView()),
   ];
 }

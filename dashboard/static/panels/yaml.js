@@ -31,7 +31,9 @@ export function yamlView(object) {
   const onclick = () => {
     edits.set(uid, { ...fetched });
     show({});
-    document.querySelector("#inspector textarea").focus();
+    const area = document.querySelector("#inspector textarea");
+    area.setSelectionRange(0, 0);
+    area.focus();
   };
   const disabled = view.readOnly || !isFetched || !object.resource.verbs.includes("update");
   return [

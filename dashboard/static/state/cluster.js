@@ -31,12 +31,17 @@ export function all(collection) {
   return [...(cluster[collection]?.values() ?? [])];
 }
 
+/** Whether the clock runs faster than anybody can read. */
+export function isFast() {
+  return !cluster.simulation?.paused && cluster.simulation?.speed > 2;
+}
+
 /** The kind that an object or a reference names, if this cluster has it. */
 export function resourceOf({ apiVersion = "", group = apiVersion.split("/").at(-2) ?? "", kind }) {
   return cluster.resources.get(`${group}/${kind}`);
 }
 
-/** List, watch until the server ends the watches, and begin again. */
+/** List, watch until the server ends the watches, and begin again. `onChange` is told whether a user wrote. */
 export async function follow(onChange) {
   changed = onChange;
   for (;;) {
@@ -56,8 +61,8 @@ export const readHistory = oneAtATime(async () => {
   changed();
 });
 
-// A whole class may be following, so followers ask less often.
-const readHistorySoon = oneAtATime(() => readHistory().then(() => sleep(view.readOnly ? 2000 : 200)));
+// A whole class may be following, so followers ask less often. A fast clock makes history long to read.
+const readHistorySoon = oneAtATime(() => readHistory().then(() => sleep(view.readOnly ? 2000 : isFast() ? 1000 : 200)));
 
 /** Resolves when the server ends the watches, as at a rewind. Rejects if the connection fails. */
 function listAndWatch() {
@@ -78,7 +83,7 @@ function listAndWatch() {
       if (news.some(({ type }) => type === "ERROR")) return resolve();
       if (!news.length) return;
       news.forEach(take);
-      changed();
+      changed(news.some(({ type, object }) => type === "WRITE" && object.user));
       readHistorySoon();
     };
   }).finally(() => {

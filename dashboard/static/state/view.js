@@ -21,8 +21,13 @@ export const view = {
   notice: null,
 };
 
+const BETWEEN_URGENT_DRAWINGS = 200;
+
 let paint;
 let noticeTimer;
+let isUrgent = false;
+let lastUrgent = -Infinity;
+let endRest;
 
 export function setPainter(painter) {
   paint = painter;
@@ -32,15 +37,30 @@ export function setPainter(painter) {
 export const redraw = oneAtATime(async () => {
   await new Promise(requestAnimationFrame);
   const started = performance.now();
-  paint();
+  paint({ routine: !isUrgent });
+  isUrgent = false;
   // The browser lays the page out before any timer fires, so that work is counted too.
   await sleep(0);
-  await sleep(2 * (performance.now() - started));
+  if (isUrgent) return;
+  await new Promise((resolve) => {
+    endRest = resolve;
+    setTimeout(resolve, 2 * (performance.now() - started));
+  });
 });
+
+/** Draws in the next frame, even if the page is resting. A flood of calls is treated like any other changes. */
+export function redrawUrgently() {
+  if (performance.now() - lastUrgent > BETWEEN_URGENT_DRAWINGS) {
+    lastUrgent = performance.now();
+    isUrgent = true;
+    endRest?.();
+  }
+  redraw();
+}
 
 export function show(changes) {
   Object.assign(view, changes);
-  paint();
+  paint({ routine: false });
 }
 
 export function isSelected(object) {

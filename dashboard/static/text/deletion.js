@@ -27,6 +27,7 @@ const FATES = {
   StatefulSet: statefulSetFate,
   CronJob: () => "the garbage collector removes its Jobs and their Pods",
   Job: (job) => `its Pods go too, with their logs${controllerOf(job)?.kind === "CronJob" ? ". Its CronJob does not repeat this run" : ""}`,
+  Service: serviceFate,
   PersistentVolumeClaim: claimFate,
   PersistentVolume: (volume) => (volume.status?.phase === "Bound" ? `it stays, as Terminating, until ${claimOf(volume)} is gone` : "it is removed"),
   Namespace: () => "every object in it is deleted too",
@@ -97,6 +98,12 @@ function statefulSetFate(set) {
   if (!set.spec.volumeClaimTemplates?.length) return "its Pods go too";
   const ownsClaims = ownedBy(set, "persistentvolumeclaims").length > 0;
   return ownsClaims ? "its Pods go too, and so do their claims" : "its Pods go too, but their claims stay, with their files";
+}
+
+function serviceFate(service) {
+  const ownsMore = collectedAfter(service).some(({ resource }) => !isBookkeeping(resource));
+  if (ownsMore || comesWithCluster(service)) return otherFate(service);
+  return `its name leads nowhere, so requests to it fail${podsSelectedBy(service)?.length ? ". Its Pods keep running" : ""}`;
 }
 
 const RECLAIMED = {

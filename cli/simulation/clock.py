@@ -68,6 +68,7 @@ def step(count: int | None, turn: str | None) -> None:
     asked = {"turn": component_named(turn)} if turn else {"count": count or 1}
     reply = context.command("step", **asked)
     left_out = _shorten_runaways(reply["turns"])
+    skipped = {each["name"] for each in reply["skipped"]}
     for tick, group in groupby(reply["turns"], key=lambda each: each["tick"]):
         turns = list(group)
         # When there are many steps, only the components that did something are shown.
@@ -75,7 +76,7 @@ def step(count: int | None, turn: str | None) -> None:
         if shown:
             say(bold(f"At {tick}s"))
         for each in shown:
-            _show_turn(each)
+            _show_turn(each, is_skipped=each["component"] in skipped)
     for (_, loop), writes in left_out.items():
         say(dim(f"... and {counted(writes, 'more write')} by {loop}: see `miniplane trace`."))
     if reply.get("omitted"):
@@ -122,9 +123,10 @@ def _writes(turn: Json) -> list[Json]:
     return [write for write in turn["wrote"] if not cause_text.is_kind(write, "Event")]
 
 
-def _show_turn(turn: Json) -> None:
+def _show_turn(turn: Json, *, is_skipped: bool) -> None:
     writes, seen = turn["wrote"], turn["saw"]
-    say("  ", actor(turn["component"]), dim("" if _has_news(turn) else "  changed nothing"))
+    outcome = "  did not finish its turn" if is_skipped else "  changed nothing"
+    say("  ", actor(turn["component"]), dim("" if _has_news(turn) else outcome))
     # A reconciler sees no change: a change only queues a key. And a list shows only the result.
     missed = {write["trigger"] for write in writes if write.get("listed")}
     for write in seen[:_MOST_SEEN]:

@@ -184,7 +184,7 @@ class Lane:
         self.postponed.append(key)
 
     def _postpone(self, key: str) -> None:
-        del self._triggers[key]
+        self._triggers.pop(key, None)  # A busy loop may have been ended inside `loop.add`.
         self.postponed.append(key)
 
     def _queue_postponed(self) -> None:

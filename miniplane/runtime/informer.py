@@ -61,5 +61,6 @@ class Informer(Reflector, Generic[R]):
             self._objects[key] = new
         elif not self._objects.pop(key, None):
             return
-        with Trigger.of(old, new, version).as_current():  # This is how `why` learns the cause.
+        listed = "" if self.progress.version else key
+        with Trigger.of(old, new, version, listed).as_current():  # This tells `why` the cause.
             self.subscribers.tell(old, new)

@@ -18,11 +18,17 @@ class Trigger(NamedTuple):
     # An object was created or deleted, or its spec changed. That outranks a change of status.
     decisive: bool
     version: int
+    # The object's key, if nothing has changed and a component that starts has only listed it.
+    listed: str = ""
 
     @classmethod
-    def of(cls, old: Resource | None, new: Resource | None, version: int) -> "Trigger":
+    def of(cls, old: Resource | None, new: Resource | None, version: int, listed: str) -> "Trigger":
         decisive = not old or not new or old.metadata.generation != new.metadata.generation
-        return cls(decisive, version)
+        return cls(decisive, version, listed)
+
+    def for_key(self, key: str) -> "Trigger":
+        """In a first list every object looks new. A key's own object then explains it best."""
+        return self._replace(decisive=False) if self.listed and self.listed != key else self
 
     def as_current(self) -> AbstractContextManager["Trigger"]:
         return _setting(current_trigger, self)

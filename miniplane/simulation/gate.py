@@ -164,7 +164,8 @@ class Lane:
             self.order.end_turn()
 
     def key_added(self, key: str) -> None:
-        self._triggers[key] = max(current_trigger.get(), self._triggers.get(key, THE_CLOCK))
+        trigger = current_trigger.get().for_key(key)
+        self._triggers[key] = max(trigger, self._triggers.get(key, THE_CLOCK))
         if self._gate.is_open:
             self.wake_workers(1)
         elif self._gate.in_turn:

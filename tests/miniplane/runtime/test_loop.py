@@ -8,6 +8,7 @@ from miniplane import Clock, Component
 from miniplane.api.errors import SetupError
 from miniplane.models import ConfigMap, ObjectMeta
 from miniplane.runtime.runner import serve
+from miniplane.simulation.causes import current_work
 from tests.support.harness import NOT_THE_ROOT_CA, PATIENCE
 
 
@@ -273,3 +274,16 @@ async def test_a_callback_that_raises_is_named_and_harms_nothing_else(
     await client.patch(created, {"data": {"owner": "ada"}})
     assert {await inbox.next(), await inbox.next()} == {"ada", "default/a"}
     assert [each.name for each in owned_by("ada")] == ["a"]
+
+
+async def test_after_a_start_the_cause_is_the_keys_own_object(component, client, start, inbox):
+    own = await client.create(note("own"))
+    await client.create(note("newer"))
+
+    async def reconcile(key):
+        inbox.put_nowait(current_work.get().trigger.version)
+
+    notes = component.informer(ConfigMap, fields=NOT_THE_ROOT_CA)
+    component.loop("reader", reconcile).watch(notes, lambda _: own.key)
+    await start()
+    assert await inbox.next() == int(own.metadata.resource_version)

@@ -14,10 +14,6 @@ from miniplane.api.errors import ApiError, SetupError, Unreachable
 from miniplane.protocol import Json
 
 _KEYS_SHOWN = 8
-_ADVICE = {
-    "unresponsive": "Its process is frozen, or its code hangs. Its log may name the line.",
-    "dead": "Its process has ended. If it crashed, the terminal where it ran says why.",
-}
 
 
 @click.command()
@@ -120,5 +116,5 @@ def warn_of_skipped(reply: Json, expected: str = "") -> None:
     for each in reply.get("skipped", []):
         if each["state"] != expected:
             note(Painted(f"Skipped {each['name']}: it is {each['state']}.", "yellow"))
-        if advice := _ADVICE.get(each["state"]):
-            note(dim(advice))
+        if each["state"] == "unresponsive":
+            note(dim("Its process is frozen, or its code hangs. Its log may name the line."))

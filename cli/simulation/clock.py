@@ -77,8 +77,8 @@ def step(count: int | None, turn: str | None) -> None:
             say(bold(f"At {tick}s"))
         for each in shown:
             _show_turn(each, is_skipped=each["component"] in skipped)
-    for (_, loop), writes in left_out.items():
-        say(dim(f"... and {counted(writes, 'more write')} by {loop}: see `miniplane trace`."))
+    for which, writes in left_out.items():
+        say(dim(f"... and {counted(writes, 'more write')} {which}: see `miniplane trace`."))
     if reply.get("omitted"):
         say(dim(f"... and {counted(reply['omitted'], 'more write')}: see `miniplane trace`."))
     if (count or 1) > 1 or not reply["turns"]:
@@ -92,10 +92,15 @@ def step(count: int | None, turn: str | None) -> None:
             note(Painted(f"{warning} The next `step` tries again.", "yellow"))
 
 
-def _shorten_runaways(turns: list[Json]) -> Counter[tuple[str, str]]:
-    """Take the Events out of the turns, and most writes of a runaway loop. Counts the latter."""
+def _shorten_runaways(turns: list[Json]) -> Counter[str]:
+    """Take the Events out of the turns, and most writes of a runaway loop. Counts the latter.
+
+    What others then write to the objects that it created is taken out too.
+    """
     runaways: dict[str, set[str]] = {}
     seen: Counter[tuple[str, str]] = Counter()
+    left_out: Counter[str] = Counter()
+    unshown_objects: set[str] = set()
     for turn in turns:
         name, kept = turn["component"], []
         if "faults" in turn:  # A turn has these only if they have changed.
@@ -103,16 +108,24 @@ def _shorten_runaways(turns: list[Json]) -> Counter[tuple[str, str]]:
         for write in _writes(turn):
             is_runaway = write["loop"] in runaways.get(name, ())
             seen[name, write["loop"]] += is_runaway
-            if not is_runaway or seen[name, write["loop"]] <= _MOST_OF_A_RUNAWAY:
+            if is_runaway and seen[name, write["loop"]] > _MOST_OF_A_RUNAWAY:
+                left_out[f"by {write['loop']}"] += 1
+                if write["verb"] == "create":
+                    unshown_objects.add(write["uid"])
+            elif write["uid"] in unshown_objects:
+                left_out["to the objects that it created"] += 1
+            else:
                 kept.append(write)
+        turn["hasWritten"] = bool(_writes(turn))
         turn["saw"], turn["wrote"] = _seen_by(turn, kept), kept
-    return seen - Counter(dict.fromkeys(seen, _MOST_OF_A_RUNAWAY))
+    return left_out
 
 
 def _seen_by(turn: Json, writes: list[Json]) -> list[Json]:
-    """The writes of others that woke the component, if it wrote anything."""
+    """The writes of others that woke the component to make these writes."""
     own = {write["version"] for write in turn["wrote"]}
-    return [write for write in turn["saw"] if write["version"] not in own] if writes else []
+    triggers = {write["trigger"] for write in writes} - own
+    return [write for write in turn["saw"] if write["version"] in triggers]
 
 
 def _has_news(turn: Json) -> bool:
@@ -125,8 +138,9 @@ def _writes(turn: Json) -> list[Json]:
 
 def _show_turn(turn: Json, *, is_skipped: bool) -> None:
     writes, seen = turn["wrote"], turn["saw"]
-    outcome = "  did not finish its turn" if is_skipped else "  changed nothing"
-    say("  ", actor(turn["component"]), dim("" if _has_news(turn) else outcome))
+    is_busy = turn["hasWritten"] or _has_news(turn)
+    outcome = "did not finish: its own log may say why" if is_skipped else "changed nothing"
+    say("  ", actor(turn["component"]), dim("" if is_busy else f"  {outcome}"))
     # A reconciler sees no change: a change only queues a key. And a list shows only the result.
     missed = {write["trigger"] for write in writes if write.get("listed")}
     for write in seen[:_MOST_SEEN]:

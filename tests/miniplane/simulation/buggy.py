@@ -1,12 +1,13 @@
 """Reconcilers with the mistakes that students make. Each ConfigMap's `mistake` picks one."""
 
 import asyncio
+import os
 import time
 from contextlib import suppress
 from itertools import count
 
 import miniplane
-from miniplane.models import ConfigMap, ObjectMeta
+from miniplane.models import ConfigMap, Container, ObjectMeta, Pod, PodSpec
 
 
 def setup(component):
@@ -43,6 +44,14 @@ def setup(component):
         for _ in range(2):
             meta = ObjectMeta(generate_name="copy-", labels=note.labels)
             await client.create(ConfigMap(metadata=meta))
+
+    async def makes_pods(note):
+        await copies(note)
+        spec = PodSpec(containers=[Container(name="app", image="nginx")])
+        await client.create(Pod(metadata=ObjectMeta(generate_name="copy-"), spec=spec))
+
+    async def exits(note):
+        os._exit(1)
 
     async def counts(note):
         await client.patch(note, {"data": {"count": str(int(note.data.get("count", 0)) + 1)}})

@@ -59,6 +59,7 @@ def make(cluster, mistake, name="a"):
         ("spins", ["computed for 3 seconds", "buggy.py:"]),
         ("sleeps", ["blocked its whole process", "time.sleep(1000)"]),
         ("copies", ["objects that it had just created", "more writes by my-loop"]),
+        ("makes_pods", ["more writes to the objects that it created"]),
         ("counts", ["called 100 times in one turn", "more writes by my-loop"]),
     ],
 )
@@ -94,6 +95,12 @@ def test_an_exception_in_a_callback_is_shown_with_its_line(cluster, start):
     for shown in (cluster.cli("step").stdout, cluster.cli("components").stdout):
         assert "a callback, told of ConfigMap default/a, raised KeyError: 'owner'" in shown
         assert 'return note.data["owner"]' in shown
+
+
+def test_a_component_that_dies_in_its_turn_is_not_said_to_have_changed_nothing(cluster, start):
+    start()
+    make(cluster, "exits")
+    assert "buggy  did not finish" in cluster.cli("step").stdout
 
 
 def test_a_long_and_sound_turn_is_waited_for_and_holds_up_no_question(cluster, start):

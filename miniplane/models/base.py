@@ -126,7 +126,9 @@ class Model(BaseModel):
         # pydantic would deep-copy each `= []` and `= {}` for every object. Making one is quicker.
         for info in cls.model_fields.values():
             if info.default in ([], {}):
-                info.default_factory, info.default = type(info.default), PydanticUndefined
+                # `list` would do, but pydantic needs much time and memory to read its signature.
+                info.default_factory = dict if info.default == {} else lambda: []
+                info.default = PydanticUndefined
 
     def replace(self, **fields: Any) -> Self:
         """A copy with these fields changed. Objects are shared with caches: never mutate one."""

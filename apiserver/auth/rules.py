@@ -28,21 +28,22 @@ class Action(NamedTuple):
 
 
 def allows(rule: Json, action: Action) -> bool:
-    def lists(field: str, wanted: str) -> bool:
-        return wanted in rule.get(field, ()) or "*" in rule.get(field, ())
-
-    if not lists("verbs", action.verb):
+    if not _lists(rule, "verbs", action.verb):
         return False
     if action.path:
         return any(_path_matches(each, action.path) for each in rule.get("nonResourceURLs", ()))
+    if not _lists(rule, "apiGroups", action.group):
+        return False
     subresource, names = action.resource.partition("/")[2], rule.get("resourceNames")
     # `*/scale` stands for the `scale` of every resource.
-    of_every_resource = bool(subresource) and lists("resources", f"*/{subresource}")
-    return (
-        lists("apiGroups", action.group)
-        and (lists("resources", action.resource) or of_every_resource)
-        and (not names or action.name in names)
-    )
+    of_every_resource = bool(subresource) and _lists(rule, "resources", f"*/{subresource}")
+    is_listed = of_every_resource or _lists(rule, "resources", action.resource)
+    return is_listed and (not names or action.name in names)
+
+
+def _lists(rule: Json, field: str, wanted: str) -> bool:
+    listed = rule.get(field, ())
+    return wanted in listed or "*" in listed
 
 
 def _path_matches(pattern: str, path: str) -> bool:

@@ -58,18 +58,24 @@ def decode(data: bytes, media: str) -> Any:
 def check_size(body: Any) -> None:
     level, values = [body], 0
     for _ in range(limits.NESTING + 1):
-        # Python would read 1e999 as infinity, and then no list that held it would be valid JSON.
-        if any(abs(each) > sys.float_info.max for each in level if type(each) in (int, float)):
-            raise errors.bad_request(f"a number may be {sys.float_info.max:.1e} at most")
-        nested = [each for each in level if isinstance(each, dict | list)]
-        if not nested:
+        inner: list[Any] = []
+        is_nested = False
+        for each in level:
+            if type(each) is str:
+                continue
+            if isinstance(each, (dict, list)):
+                is_nested = True
+                inner += each.values() if isinstance(each, dict) else each
+            # Python reads 1e999 as infinity, and no list that held it would be valid JSON.
+            elif type(each) in (int, float) and abs(each) > sys.float_info.max:
+                raise errors.bad_request(f"a number may be {sys.float_info.max:.1e} at most")
+        if not is_nested:
             return
-        values += sum(map(len, nested))
+        level, values = inner, values + len(inner)
         if values > limits.VALUES_IN_AN_OBJECT:
             raise errors.too_large(
                 f"an object may hold {limits.VALUES_IN_AN_OBJECT} values at most"
             )
-        level = [v for each in nested for v in (each.values() if isinstance(each, dict) else each)]
     raise errors.bad_request(f"an object may be nested {limits.NESTING} levels deep at most")
 
 

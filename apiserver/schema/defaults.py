@@ -16,5 +16,5 @@ def fill_defaults(schema: Schema, value: Any) -> None:
             if key not in value:
                 value[key] = deepcopy(default)
         for key, item in value.items():
-            if isinstance(item, dict | list) and (child := schema.child(key)):
+            if isinstance(item, (dict, list)) and (child := schema.child(key)):
                 fill_defaults(child, item)

@@ -48,8 +48,9 @@ def prune(schema: Schema, value: Any, found: Findings, path: str = "") -> Any:
         return value  # if it has the wrong type, validation will say so
     kept = {}
     for key, item in value.items():
-        child = schema.child(key)
-        if child is None:
+        if item and key in schema.plain_texts:
+            kept[key] = item
+        elif (child := schema.child(key)) is None:
             if schema.preserves_unknown:
                 kept[key] = item
             elif item is not None:

@@ -63,6 +63,16 @@ class Schema:
         """The defaults of an object's fields, by name."""
         return {k: each.default for k, each in self.properties.items() if each.default is not None}
 
+    @cached_property
+    def plain_texts(self) -> frozenset[str]:
+        """The fields that take any text as it is. Most do, and the walks save time on them."""
+        return frozenset(
+            key
+            for key, each in self.properties.items()
+            if (each.type, each.treatment) == ("string", "simulated")
+            and not (each.canonical or each.constraints or each.unchecked)
+        )
+
     def child(self, key: str) -> "Schema | None":
         """The Schema of what an object or a map holds under this key."""
         return self.properties.get(key, self.values)

@@ -34,6 +34,8 @@ def validate(schema: Schema, value: Any, old: Any = _ABSENT, path: str = "") -> 
     if isinstance(value, dict):
         before = old if isinstance(old, dict) else {}
         for key, item in value.items():
+            if type(item) is str and key in schema.plain_texts:
+                continue
             if child := schema.child(key):
                 yield from validate(child, item, before.get(key, _ABSENT), field_path(path, key))
     elif isinstance(value, list) and schema.items:

@@ -11,7 +11,7 @@ from typing import Any
 from controllers.shared.inventory import inventory_of
 from controllers.shared.summary import Summary
 from miniplane import Component, Informer
-from miniplane.models import Pod, Service
+from miniplane.models import Pod, Resource, Service
 from miniplane.models.persistent_volume_claim import PersistentVolumeClaim
 from miniplane.models.resource_quota import ResourceQuota, ResourceQuotaSpec, ResourceQuotaStatus
 from miniplane.protocol import Json
@@ -45,7 +45,10 @@ class ResourceQuotaController:
             model.plural: component.informer(model)
             for model in (Pod, Service, PersistentVolumeClaim)
         }
+        # Turning an object into JSON is slow, so the result is kept until the object changes.
+        self._json_by_uid: dict[str, Json] = {}
         for informer in self.detailed.values():
+            informer.subscribe(self._forget_json)
             self.loop.watch(informer, lambda obj: self._keys_in(obj.namespace))
         self.inventory = inventory_of(component)
         self.inventory.subscribe(self._count_again)
@@ -59,11 +62,17 @@ class ResourceQuotaController:
             for key in self._keys_in(changed.namespace):
                 self.loop.add(key)
 
+    def _forget_json(self, old: Resource | None, _: Resource | None) -> None:
+        if old:
+            self._json_by_uid.pop(old.uid, None)
+
     def _read(self, summary: Summary) -> tuple[str, Json]:
         resource = summary.model.resource_name()
         informer = self.detailed.get(resource)
         obj = informer and informer.get(f"{summary.namespace}/{summary.name}")
-        return resource, {"spec": {}, "status": {}, **obj.to_wire()} if obj else {}
+        if obj and obj.uid not in self._json_by_uid:
+            self._json_by_uid[obj.uid] = {"spec": {}, "status": {}, **obj.to_wire()}
+        return resource, self._json_by_uid[obj.uid] if obj else {}
 
 
 def status_of(

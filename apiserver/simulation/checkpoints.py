@@ -25,7 +25,7 @@ from miniplane.saved_files import CHECKPOINTS, EARLIER_RUN, TALLY, Tally, existi
 
 log = structlog.get_logger()
 
-# The real seconds from a change to the checkpoint that holds it.
+# The real seconds from an edit to the checkpoint that holds it. Other changes wait twice as long.
 DELAY = 2.0
 
 
@@ -62,6 +62,8 @@ class Checkpoints:
             while True:
                 await self._changed.wait()
                 await asyncio.sleep(DELAY)
+                if self._tally.edits == self._tally.saved_edits:
+                    await asyncio.sleep(DELAY)
                 self._changed.clear()
                 if self._cluster.on_trial:  # its end is a change too
                     continue

@@ -138,10 +138,10 @@ class Components:
 
     def bring_up_to_date(self, name: str, resource: str | None = None) -> None:
         """Send bookmarks, which tell a component that its caches have missed no change."""
-        store = self._cluster.store
-        for watch in self._watches.get(name, []):
-            watched = watch.selection.kind.resource
-            if resource in (None, watched) and watch.version < store.latest.get(watched, 0):
+        store, by_collection = self._cluster.store, self._cluster.watches.by_collection
+        for watch in by_collection[resource] if resource else self._watches.get(name, []):
+            latest = store.latest.get(watch.selection.kind.resource, 0)
+            if watch.version < latest and watch.actor.name == name and not watch.actor.is_user:
                 send_bookmark(watch, store.version)
 
     def require_free_name(self, name: str, process: Process) -> None:

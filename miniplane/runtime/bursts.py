@@ -8,8 +8,8 @@ import asyncio
 
 from miniplane.simulation.causes import Work, current_work
 
-_MANY = 1000
-_REAL_SECONDS_FOR_EACH = 0.00002
+_MANY = 100
+_REAL_SECONDS_FOR_EACH = 0.00005
 
 
 def note_objects_read(count: int) -> None:

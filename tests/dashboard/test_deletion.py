@@ -262,7 +262,7 @@ def test_any_other_kind_takes_what_it_owns_and_a_namespace_what_it_holds(cluster
 
 
 def test_a_service_leaves_its_pods_running(cluster, delete):
-    start(cluster, pod("web"), service("web"))
+    start(cluster, pod("web"), service("web"), steps=6)
     assert not cluster.command("request", url="http://web")["request"]["failure"]
     delete("services", "web", "requests to it fail. Its Pods keep running", steps=2)
     assert cluster.command("request", url="http://web")["request"]["failure"]

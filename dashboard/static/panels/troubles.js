@@ -4,14 +4,13 @@ import { order } from "../state/actions.js";
 import { all, cluster } from "../state/cluster.js";
 import { h } from "../lib/dom.js";
 import { count } from "../lib/lists.js";
-import { conditionOf, oldestFirst } from "../state/objects.js";
+import { conditionOf, oldestFirst, restartsOf } from "../state/objects.js";
 import { inChosenNamespace } from "../state/ownership.js";
 import { inspect, status, toneOf } from "./parts.js";
 import { isSelected, view } from "../state/view.js";
 
 /** Each press goes to the next Pod that fails. */
 export function failingView() {
-  const fails = (pod) => toneOf(pod) === "bad" || conditionOf(pod, "PodScheduled")?.reason === "Unschedulable";
   const failing = all("pods").filter((pod) => fails(pod) && inChosenNamespace(pod));
   const onclick = () => {
     const pods = oldestFirst(failing);
@@ -20,6 +19,12 @@ export function failingView() {
   };
   return failing.length > 0 &&
     h("button.failing-pods.small", { onclick }, status("bad", `${count(failing.length, "Pod")} in trouble`));
+}
+
+/** A crash loop counts between its crashes too, or the button would flicker. */
+function fails(pod) {
+  const isRetrying = toneOf(pod) === "warn" && restartsOf(pod) > 0;
+  return toneOf(pod) === "bad" || isRetrying || conditionOf(pod, "PodScheduled")?.reason === "Unschedulable";
 }
 
 /** A stopped component writes nothing, so nothing else in the picture names it as the cause. */

@@ -127,7 +127,7 @@ class Model(BaseModel):
         for info in cls.model_fields.values():
             if info.default in ([], {}):
                 # `list` would do, but pydantic needs much time and memory to read its signature.
-                info.default_factory = dict if info.default == {} else lambda: []
+                info.default_factory = dict if info.default == {} else lambda: []  # noqa: PIE807
                 info.default = PydanticUndefined
 
     def replace(self, **fields: Any) -> Self:

@@ -60,9 +60,10 @@ class Watches:
     def notify(self, change: Change, now: int) -> tuple[Actor, ...]:
         """Send one line to each watch that selects the object. Returns who was told."""
         told = {}
-        for watch in self.by_collection[change.key.collection]:
+        # Newest first: a person's watch then does not wait while the components wake up.
+        for watch in reversed(self.by_collection[change.key.collection]):
             if type_ := watch.event_type(change):
                 watch.feed.push(watch.encoder.event(type_, change, now))
                 watch.version = change.version
                 told[watch.actor.name] = watch.actor
-        return tuple(told.values())
+        return tuple(reversed(told.values()))

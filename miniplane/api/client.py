@@ -24,7 +24,7 @@ R = TypeVar("R", bound=Resource)
 log = structlog.get_logger()
 
 _REQUEST_TIMEOUT = aiohttp.ClientTimeout(sock_connect=5, sock_read=15)
-# A watch has no end, but a silent one is dead: our server sends a bookmark every 5 seconds,
+# A watch has no end, but a silent one is dead: our server sends a bookmark within 10 seconds,
 # and a real one every minute.
 _OUR_WATCH_TIMEOUT = _REQUEST_TIMEOUT
 _REAL_WATCH_TIMEOUT = aiohttp.ClientTimeout(sock_connect=5, sock_read=150)

@@ -16,6 +16,8 @@ class _Speed(click.FloatRange):
 FILE = click.Path(dir_okay=False, path_type=Path)
 PORT = click.IntRange(0, 65535)
 SPEED = _Speed(0.1, 1000)
+# Each node's kubelet is a process, so there is a limit.
+MAX_NODES = 50
 POLICIES = ("first-fit", "least-allocated")
 
 # For commands on objects.

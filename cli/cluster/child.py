@@ -40,8 +40,11 @@ def prepare() -> None:
     # Components use plain HTTP. Reading certificates would take a tenth of their start-up time.
     os.environ["SSL_CERT_FILE"] = os.devnull
     if _CAN_FORK:
-        from multiprocessing import forkserver
+        from multiprocessing import forkserver, resource_tracker
 
+        # The tracker would be one more process. It cleans up shared memory, and we make none.
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        resource_tracker.ensure_running, resource_tracker.getfd = lambda: None, lambda: nowhere
         forkserver.set_forkserver_preload(["cli.cluster.preload"])
         # Ctrl-C and a closing terminal are meant for `up`. A new process inherits what we ignore.
         handlers = {

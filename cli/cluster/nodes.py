@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from cli.options import MAX_NODES
 from miniplane.api.errors import SetupError
 from miniplane.files import read_file
 from miniplane.protocol import Json
@@ -13,8 +14,6 @@ from miniplane.quantity import parse_quantity
 if TYPE_CHECKING:
     from miniplane.manifests.reader import Document
 
-# Each node's kubelet is a process, so there is a limit.
-MAX_NODES = 50
 DEFAULT_SIZE = ("2", "2Gi", "110")
 
 _WORD = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"

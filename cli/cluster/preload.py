@@ -18,6 +18,7 @@ _MODULES = (
     "cli.cluster.serve",
     "cli.main",
     "controllers.main",
+    "encodings.idna",
     "kubelet.main",
     "kubelet.runtime.forecast",
     "miniplane.runtime.runner",
@@ -28,7 +29,7 @@ _MODULES = (
 _KINDS = (
     *("Pod", "ReplicaSet", "Deployment", "Namespace", "Node", "Lease", "Event", "Service"),
     *("EndpointSlice", "ConfigMap", "ServiceAccount", "StorageClass", "Simulation", "Load"),
-    "PodReport",
+    *("PodReport", "Endpoints", "IngressClass", "ClusterRole"),
 )
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cli import options
-from cli.cluster.nodes import MAX_NODES, NodePlan, TaintPlan
+from cli.cluster.nodes import NodePlan, TaintPlan
+from cli.options import MAX_NODES
 from miniplane.api.connection import default_folder
 from miniplane.api.errors import SetupError
 from miniplane.files import read_file, write_atomically

@@ -40,6 +40,8 @@ def _preload() -> None:
         if kind.kind in _KINDS:
             _build_validators(kind.model)
     import_module("kubelet.runtime.images.catalog").load_catalog().rows()
+    reports = import_module("kubelet.runtime.reports")
+    reports.to_json(reports.PodState(""))  # the first call makes a serializer
 
 
 def _build_validators(annotation: Any) -> None:

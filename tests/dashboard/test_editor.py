@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.browser import apply, button, panel
+from tests.dashboard.browser import apply, button, new_tab, panel, pods, visit
 from tests.support.harness import pod
 
 
@@ -115,3 +115,26 @@ def test_a_rewind_takes_back_the_word_created(page, cluster):
     cluster.command("rewind")
     expect(notes(page)).to_have_count(0)
     expect(panel(page, "restart")).to_be_empty()
+
+
+@pytest.mark.long
+def test_an_object_is_edited_as_a_manifest_is(browser, cluster):
+    cluster.create(pod("web"))
+    with new_tab(browser) as page, visit(page, cluster.url, tolerate=["400"]):
+        pods(page).click()
+        button(page, "YAML").click()
+        button(page, "Edit").click()
+        text = page.get_by_label("YAML", exact=True)
+        good = text.input_value()
+        text.fill(good.replace("\nstatus:", "\n\tstatus:"))
+        text.press("Control+Enter")
+        marked = panel(page, "inspector").locator(".lines .bad")
+        expect(marked).to_have_text("status:")
+        expect(marked).to_be_in_viewport()
+
+        text.fill(good)
+        text.evaluate("it => it.selectionEnd = it.value.indexOf('app: web') + 'app: web'.length")
+        page.keyboard.type("\ntier: front")
+        page.keyboard.press("Control+Enter")
+        expect(page.locator(".yaml")).to_be_focused()
+    assert cluster.get("pods", "web")["metadata"]["labels"] == {"app": "web", "tier": "front"}

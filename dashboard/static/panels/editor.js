@@ -7,7 +7,8 @@ import { addExample, addLabFile, choose, edit, exists, FIRST_EXAMPLE, open, text
 import { keepingFocus } from "../lib/focus.js";
 import { icon } from "../lib/icons.js";
 import { sortBy } from "../lib/lists.js";
-import { followLines, indentAfter } from "../lib/typing.js";
+import { revealLine, selectLine, sheetView } from "./sheet.js";
+import { followLines } from "../lib/typing.js";
 import { show, view } from "../state/view.js";
 
 // Notes are listed in this order, so that no success can hide an error.
@@ -51,24 +52,16 @@ function draw() {
   const button = { onclick: apply, disabled: view.readOnly, "aria-disabled": applying, title: "Ctrl+Enter" };
   keepingFocus(() => render(root,
     h("div.toolbar.row", pickerView(switchTo, draw), h("button.primary", button, "Apply")),
-    exists(open.name) ? sheetView() : h("p.empty", "Loading the examples…"),
+    exists(open.name)
+      ? sheetView(text(), { label: "Manifest text", key: opened, oninput, submit: apply, toneAt })
+      : h("p.empty", "Loading the examples…"),
     !open.kept && h("p.note.warn", "The browser will not store this text, so a reload would lose it."),
     h("ul.notes.bare", { "aria-live": "polite", "aria-label": "Outcome" }, notes.map(noteView))));
 }
 
-// The lines under the text area wrap as it does, which puts each number and mark in its place.
-function sheetView() {
-  const toneAt = (number) => {
-    const levels = notes.filter(({ line }) => line === number).map(({ level }) => level);
-    return TONES[["error", "warning"].find((level) => levels.includes(level))];
-  };
-  const lines = text().split("\n").map((line, index) => h("li", { class: toneAt(index + 1) }, line));
-  return h("div.sheet", h("div.paper",
-    h("ol.lines", { "aria-hidden": true }, lines),
-    h("textarea", {
-      key: opened, "aria-label": "Manifest text", value: text(), oninput, onkeydown,
-      spellcheck: "false", autocapitalize: "off", autocomplete: "off", autocorrect: "off",
-    })));
+function toneAt(number) {
+  const levels = notes.filter(({ line }) => line === number).map(({ level }) => level);
+  return TONES[["error", "warning"].find((level) => levels.includes(level))];
 }
 
 function forgetSuccesses() {
@@ -87,43 +80,16 @@ function oninput({ target }) {
   draw();
 }
 
-function onkeydown(event) {
-  if (event.key !== "Enter" || event.isComposing) return;
-  if (event.ctrlKey || event.metaKey) {
-    if (!view.readOnly) apply();
-    return;
-  }
-  const above = text().slice(0, event.target.selectionStart).split("\n");
-  // Only execCommand changes a text area in a way that Ctrl+Z can undo.
-  if (!document.execCommand("insertText", false, `\n${indentAfter(above.at(-1))}`)) return;
-  event.preventDefault();
-  root.querySelector(".lines").children[above.length].scrollIntoView({ block: "nearest" });
-}
-
 function noteView({ level, line, text: words }) {
   const pointer = level !== "applied" && line &&
-    h("button.plain.link", { onclick: () => selectLine(line) }, `Line ${line}:`);
+    [h("button.plain.link", { onclick: () => selectLine(root, line) }, `Line ${line}:`), " "];
   return h("li.note", { class: TONES[level] },
     icon(level === "applied" ? "good" : "bad"),
-    h("span", pointer, level === "warning" ? " Warning: " : " ", words));
-}
-
-function revealLine(number) {
-  const sheet = root.querySelector(".sheet");
-  const line = root.querySelector(".lines").children[number - 1];
-  if (line) sheet.scrollTop = line.offsetTop - sheet.clientHeight / 2;
-}
-
-function selectLine(number) {
-  const area = root.querySelector("textarea");
-  const end = text().split("\n").slice(0, number).join("\n").length;
-  area.setSelectionRange(text().lastIndexOf("\n", end - 1) + 1, end);
-  area.focus({ preventScroll: true });
-  revealLine(number);
+    h("span", pointer, level === "warning" && "Warning: ", words));
 }
 
 async function apply() {
-  if (applying) return;
+  if (applying || view.readOnly) return;
   const sent = { opened, text: text() };
   applying = true;
   notes = [];
@@ -140,5 +106,5 @@ async function apply() {
   else notes = notes.map((note) => ({ ...note, line: null }));
   applying = false;
   draw();
-  if (notes[0].level !== "applied") revealLine(notes[0].line);
+  if (notes[0].level !== "applied") revealLine(root, notes[0].line);
 }

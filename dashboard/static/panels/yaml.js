@@ -3,6 +3,8 @@
 import { pathOf, request } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { oneAtATime, sleep } from "../lib/pace.js";
+import { revealLine, sheetView } from "./sheet.js";
+import { followLines } from "../lib/typing.js";
 import { notify, redraw, show, view } from "../state/view.js";
 
 // Other parts of an object can have the same keys as its `metadata`, such as a ConfigMap's data.
@@ -17,7 +19,8 @@ function replaceInMetadata(text, pattern, replacement) {
 
 let wanted;
 let fetched = {};
-// By UID, so that looking at another object loses no text. Each has `text`, `base` and `problem`.
+// By UID, so that looking at another object loses no text. Each has `text` and `base`,
+// and after a refusal a `problem` and perhaps its `line`.
 const edits = new Map();
 
 export function yamlView(object) {
@@ -52,7 +55,11 @@ const fetchYaml = oneAtATime(async () => {
 });
 
 function editView(object, edit) {
-  const oninput = ({ target }) => (edit.text = target.value);
+  const oninput = ({ target }) => {
+    edit.line &&= followLines(edit.text, target.value)(edit.line);
+    edit.text = target.value;
+    show({});
+  };
   const close = () => {
     const hadFocus = document.activeElement.closest("#inspector");
     edits.delete(object.metadata.uid);
@@ -60,14 +67,21 @@ function editView(object, edit) {
     // Save and Discard have just left the page, so the focus needs a new place.
     if (hadFocus) document.querySelector("#inspector .yaml")?.focus();
   };
-  const onclick = async () => {
-    edit.problem = await save(object, edit).then(close, (error) => error.message);
-    redraw();
+  const refused = ({ message }) => {
+    // The server names a line only if the text is not YAML.
+    const [, line, problem = message] = /^the body cannot be read: body, line (\d+): (.*)/s.exec(message) ?? [];
+    Object.assign(edit, { problem, line: Number(line) });
+    show({});
+    revealLine(document.getElementById("inspector"), edit.line);
   };
+  const submit = () => save(object, edit).then(close, refused);
+  const toneAt = (number) => number === edit.line && "bad";
   return [
-    h("textarea.output", { "aria-label": "YAML", value: edit.text, oninput, spellcheck: "false", autocapitalize: "off", wrap: "off" }),
-    edit.problem && h("p.problem.note.bad", edit.problem),
-    h("div.row", h("button.small.primary", { key: "save", onclick }, "Save"), h("button.small", { onclick: close }, "Discard")),
+    sheetView(edit.text, { label: "YAML", key: object.metadata.uid, oninput, submit, toneAt }),
+    edit.problem && h("p.problem.note.bad", { "aria-live": "polite" }, edit.line > 0 && `Line ${edit.line}: `, edit.problem),
+    h("div.row",
+      h("button.small.primary", { key: "save", onclick: submit, title: "Ctrl+Enter" }, "Save"),
+      h("button.small", { onclick: close }, "Discard")),
   ];
 }
 

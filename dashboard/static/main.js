@@ -15,7 +15,7 @@ import { keepingFocus } from "./lib/focus.js";
 import { loadView } from "./panels/load.js";
 import { meetServer } from "./state/server.js";
 import { oneAtATime, sleep } from "./lib/pace.js";
-import { returnToOpener } from "./panels/parts.js";
+import { leaveDesk } from "./panels/parts.js";
 import { timelineView } from "./panels/timeline.js";
 import { trafficView } from "./panels/traffic.js";
 import { treeView } from "./panels/tree.js";
@@ -67,7 +67,7 @@ document.addEventListener("keydown", ({ key, defaultPrevented, target }) => {
   if (key !== "Escape" || defaultPrevented || target.closest("dialog")) return;
   if (view.enlarged) show({ enlarged: "" });
   else if (view.notice) show({ notice: null });
-  else returnToOpener();
+  else leaveDesk();
 });
 
 const redrawSoon = oneAtATime(async () => {

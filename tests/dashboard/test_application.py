@@ -44,6 +44,16 @@ def test_a_stalled_rollout_is_undone_and_empty_replica_sets_fold_away(page, clus
     ]
 
 
+def test_recreate_says_why_it_has_no_new_pod_yet(page, cluster):
+    cluster.create(deployment("web", 1, strategy={"type": "Recreate"}))
+    cluster.step(3)
+    set_image(cluster, "web", "nginx:1.28")
+    cluster.step()
+    expect(page.get_by_label("Rollout of web")).to_contain_text("Old Pods stop first")
+    cluster.step(8)
+    expect(page.get_by_label("Rollout of web")).to_have_text("Revision 2 Undo to 1")
+
+
 def test_a_rollout_drops_requests_and_a_rewind_takes_them_back(page, cluster):
     apply(page, "shop-slow.yaml")
     cluster.step(10)
@@ -207,6 +217,16 @@ def test_a_log_follows_and_files_and_commands_stay_text(page, cluster):
     cluster.step(2)
     expect(output).to_contain_text("(exit code 3)")
     expect(page.locator("main img")).to_have_count(0)
+
+    line = page.get_by_label("Command", exact=True)
+    line.fill("half a li")
+    line.press("ArrowUp")
+    expect(line).to_have_value("cat /tmp/note; sleep 1; exit 3")
+    line.press("ArrowDown")
+    expect(line).to_have_value("half a li")
+    for key in ("ArrowUp", "Enter", "Control+c"):
+        line.press(key)
+    expect(output).to_contain_text("Stopped.")
 
 
 def test_a_file_is_cut_by_its_bytes_and_read_again_after_a_rewind(page, cluster):

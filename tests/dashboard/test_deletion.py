@@ -269,6 +269,17 @@ def test_a_service_leaves_its_pods_running(cluster, delete):
     assert cluster.get("pods", "web")["status"]["phase"] == "Running"
 
 
+def test_a_secret_is_missed_only_by_the_next_pod(cluster, delete):
+    keys = {"kind": "Secret", "metadata": {"name": "keys"}}
+    reader = {"envFrom": [{"secretRef": {"name": "keys"}}]}
+    start(cluster, keys, deployment("web", 1, container=reader))
+    delete("secrets", "keys", "carry on, but a new Pod that needs it cannot start")
+    cluster.scale("web", 2)
+    cluster.step(4)
+    phases = sorted(each["status"]["phase"] for each in cluster.list("pods"))
+    assert phases == ["Pending", "Running"]
+
+
 def test_what_the_cluster_keeps_comes_back(cluster, delete):
     start(cluster, service("web"), steps=1)
     [of_web] = [name for name in names(cluster.list("endpointslices")) if name.startswith("web")]

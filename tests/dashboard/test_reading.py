@@ -1,5 +1,7 @@
 """All of the page can be read and reached without a mouse, on a projector and on a phone."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -52,12 +54,22 @@ def test_the_first_screen_has_no_more_controls_than_the_first_release(page):
     assert page.locator("button, select, input, textarea, a").filter(visible=True).count() <= 36
 
 
+def test_on_a_phone_the_editor_is_one_tap_from_the_first_screen(page):
+    page.set_viewport_size(PHONE)
+    button(page, "Go to the manifest").click()
+    expect(button(page, "Apply")).to_be_in_viewport(ratio=1)
+    page.get_by_label("Manifest text").press("Escape")
+    expect(button(page, "Step")).to_be_focused()
+
+
 def test_the_focus_stays_near_a_control_that_goes_away(page, cluster):
     cluster.create(pod("web", schedulerName="nobody"))
     pods(page).press("Enter")
     button(page, "Delete").press("Enter")
     expect(panel(page, "inspector")).to_contain_text("does not exist")
     expect(panel(page, "inspector")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(button(page, "Step")).to_be_focused()
 
     button(page, "worker-01").press("Enter")
     button(page, "Enlarge Inspector").press("Enter")
@@ -80,6 +92,25 @@ def test_a_pod_that_fails_out_of_view_is_one_click_away(page, cluster):
         expect(failing).to_have_attribute("aria-pressed", "true")
         expect(failing).to_be_in_viewport()
     expect(fact(page, "Labels")).to_contain_text("app=broken")
+
+
+def test_a_mistake_that_crashes_nothing_is_seen(page, cluster):
+    backend = {"service": {"name": "absent", "port": {"number": 80}}}
+    ingress = {"apiVersion": "networking.k8s.io/v1", "kind": "Ingress", "metadata": {"name": "in"}}
+    cluster.create({**ingress, "spec": {"defaultBackend": backend}})
+    cluster.create(deployment("refused", 1, pod_spec={"serviceAccountName": "absent"}))
+    cluster.create(pod("deaf", container={"readinessProbe": {"tcpSocket": {"port": 81}}}))
+    mount = {"volumeMounts": [{"name": "notes", "mountPath": "/notes"}]}
+    volume = {"name": "notes", "configMap": {"name": "absent"}}
+    cluster.create(pod("stuck", container=mount, volumes=[volume]))
+    cluster.step(5)
+    expect(button(page, "Ingress in Service missing")).to_be_visible()
+    expect(button(page, "Deployment refused, 0/1 ready, Cannot create Pods")).to_be_visible()
+    button(page, "1 Pod in trouble").click()
+    expect(pods(page, "ContainerCreating")).to_have_attribute("aria-pressed", "true")
+    pods(page, "Running").click()
+    expect(page.locator(".latest")).to_contain_text(re.compile("Readiness probe failed.*81"))
+    expect(page.locator(".latest")).to_be_in_viewport(ratio=1)
 
 
 def test_a_stopped_component_is_named_as_the_reason(page, cluster):

@@ -24,6 +24,12 @@ export function newestFirst(events) {
   return sortBy(events, timeOf).reverse();
 }
 
+/** For an object whose status does not say what it waits for. An Event can be old, so its time is given. */
+export function latestView(events) {
+  const event = newestFirst(events)[0];
+  return event && h("p.latest.note.warn", `At ${tickOf(timeOf(event))} s: ${event.message}`);
+}
+
 function timeOf({ lastTimestamp, metadata }) {
   return lastTimestamp ?? metadata.creationTimestamp;
 }

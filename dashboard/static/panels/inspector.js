@@ -8,11 +8,12 @@ import { filesView } from "./container-files.js";
 import { logView } from "./container-log.js";
 import { canBeForced, ifDeleted } from "../text/deletion.js";
 import { h } from "../lib/dom.js";
-import { eventView, newestFirst } from "./events.js";
+import { eventView, latestView, newestFirst } from "./events.js";
 import { isWorkload } from "../state/ownership.js";
 import { linksView } from "./links.js";
 import { nameOf } from "../state/objects.js";
 import { oneAtATime, sleep } from "../lib/pace.js";
+import { withCode } from "./parts.js";
 import { facts, podFacts, schedulingView } from "./pod-facts.js";
 import { requestView } from "./request.js";
 import { redraw, show, view } from "../state/view.js";
@@ -32,7 +33,8 @@ export function inspectorView() {
     h("div.subject",
       h("h3", h("span.kind", kind), " ", nameOf(metadata)),
       object && h("div.parts", Object.keys(parts).map(choice))),
-    h("div.body.stack", { key: part }, parts[part](object)),
+    // Another kind starts at its top. Two objects of one kind are compared at the same place.
+    h("div.body.stack", { key: `${kind} ${part}` }, parts[part](object)),
     object && part === "Facts" && resource.verbs.includes("delete") && deleteView(object),
   ];
 }
@@ -47,16 +49,11 @@ function factsView(object) {
     stopped && h("p.advice.note.warn", { key: "stopped" }, withCode(stopped)),
     advice && h("p.advice.note", withCode(advice)),
     ["services", "ingresses"].includes(collection) && requestView(object),
-    !object ? goneView(view.selected) : collection === "pods" ? podFacts(object, linksView(object)) : objectFacts(object),
+    !object ? goneView(view.selected) : collection === "pods" ? podFacts(object, events, linksView(object)) : objectFacts(object, events),
     collection === "pods" && schedulingView(object),
     chain.length > 0 && section("Why", h("ol.chain", chain.map(linkView))),
     events.length > 0 && section("Events", h("ol.bare", newestFirst(events).map(eventView))),
   ];
-}
-
-/** The server writes a command between backticks. */
-function withCode(text) {
-  return text.split("`").map((piece, index) => (index % 2 ? h("code", piece) : piece));
 }
 
 // The server's last answer to `why`, and what the cluster was like when we asked.
@@ -85,7 +82,7 @@ const askWhy = oneAtATime(async () => {
 });
 
 /** The columns that `kubectl get -o wide` prints, and what is wrong with the object, if it says. */
-function objectFacts(object) {
+function objectFacts(object, events) {
   const { resource, cells, metadata, data = {} } = object;
   const columns = Object.entries(cells).filter(([name, value]) =>
     !["Name", "Age"].includes(name) && !["<none>", "<unknown>", "<unset>", "", null].includes(value));
@@ -94,6 +91,7 @@ function objectFacts(object) {
   const entry = ([key, text]) => h("div", { key }, h("h3", key), h("pre.output", { tabindex: 0 }, text));
   return [
     troubles.map(({ type, status, message }) => h("p.note.bad", `${type} is ${status}: ${message}`)),
+    resource.collection === "persistentvolumeclaims" && cells.Status === "Pending" && latestView(events),
     linksView(object),
     facts([
       ...columns.map(([name, value]) => [name, String(value)]),
@@ -105,7 +103,10 @@ function objectFacts(object) {
 }
 
 // The value of each of these conditions that means trouble.
-const TROUBLE = { Ready: "False", Available: "False", Progressing: "False", ScalingActive: "False", ReplicaFailure: "True", Failed: "True" };
+const TROUBLE = {
+  Ready: "False", Available: "False", Progressing: "False",
+  AbleToScale: "False", ScalingActive: "False", ReplicaFailure: "True", Failed: "True",
+};
 
 function goneView({ kind, metadata }) {
   return [

@@ -68,7 +68,7 @@ function gauge(resource, node, pods, containers) {
   const shares = holders.length > MOST_SHARES
     ? h("span.share.many", { vars: part(reserved) }, h("span", count(holders.length, "Pod")))
     : oldestFirst(holders).map(share);
-  // Pods do not compete for a node, so together they can ask more of it than it has.
+  // Together, Pods can want more than a node has: CPU for good, and memory until some are evicted.
   const use = silent ? "use unknown" : `${text(used)} ${used > allocatable ? "wanted" : "in use"}`;
   return h("div.gauge", { class: resource, title: use },
     h("p.figures",

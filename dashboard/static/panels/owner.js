@@ -4,7 +4,7 @@ import { patch, scaleBy } from "../state/actions.js";
 import { cluster } from "../state/cluster.js";
 import { h } from "../lib/dom.js";
 import { count, sortBy } from "../lib/lists.js";
-import { controllerOf, nameOf, oldestFirst } from "../state/objects.js";
+import { conditionOf, controllerOf, nameOf, oldestFirst } from "../state/objects.js";
 import { isWorkload } from "../state/ownership.js";
 import { iconButton, inspects, status } from "./parts.js";
 import { revisionOf, revisionsOf, rolloutState, templateToRestore } from "../state/rollouts.js";
@@ -17,20 +17,24 @@ const unfolded = new Set();
 export function ownerView(owner, { narrow, fold }) {
   const { kind, metadata, resource, spec, cells } = owner;
   const progress = metadata.deletionTimestamp ? "being deleted" : progressOf(owner);
-  const label = [`${kind} ${nameOf(metadata)}`, progress].filter(Boolean).join(", ");
+  const refused = !narrow && isRefused(owner) && "Cannot create Pods";
+  const label = [`${kind} ${nameOf(metadata)}`, progress, refused].filter(Boolean).join(", ");
   const isRevision = narrow && resource.collection === "replicasets";
   const name = narrow ? metadata.name.replace(`${controllerOf(owner).name}-`, "…") : metadata.name;
   const scales = !narrow && resource.subresources.includes("scale");
   // A count fits beside the kind. Anything longer gets a line of its own.
   const ready = progress.match(/^(\d+\/\d+) ready$/)?.[1];
-  return h("div.owner", { class: `${narrow ? "narrow" : ""} ${isRevision && spec.replicas === 0 ? "retired" : ""}` },
+  const hasFailed = resource.collection === "jobs" && cells.Status === "Failed";
+  const classes = [narrow && "narrow", isRevision && spec.replicas === 0 && "retired", resource.custom && "custom"];
+  return h("div.owner", { class: classes.filter(Boolean).join(" ") },
     h("button.plain", { ...inspects(owner), "aria-label": label },
       h("span.kind", kind, ready && h("span.tally", ` ${ready}`)),
       h("b", name),
-      !ready && progress && h("span.small-print", progress),
+      !ready && progress && h("span.small-print", hasFailed ? status("bad", progress) : progress),
       isRevision && hasRevisions(owner) &&
         [h("span.small-print", `revision ${revisionOf(owner)}`), h("span.small-print", shortImages(cells.Images))]),
     scales && scaleView(owner),
+    refused && h("p.refused", status("bad", refused)),
     ROLLED_OUT.includes(resource.collection) && rolloutView(owner),
     fold);
 }
@@ -42,6 +46,11 @@ function progressOf(owner) {
   if (isWorkload(owner)) return `${"Desired" in cells ? `${cells.Ready}/${cells.Desired}` : cells.Ready} ready`;
   const [column] = resource.columns.filter((name) => !["Name", "Age", "Created At"].includes(name));
   return column && cells[column] !== null ? `${column}: ${cells[column]}` : "";
+}
+
+/** Then there is no Pod to show the trouble. Only some kinds have this condition. */
+function isRefused(owner) {
+  return isWorkload(owner) && conditionOf(owner, "ReplicaFailure")?.reason === "FailedCreate";
 }
 
 function hasRevisions(set) {

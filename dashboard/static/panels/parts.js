@@ -32,6 +32,11 @@ export function requestCounts({ answered, failed }) {
   ];
 }
 
+/** The server writes a command between backticks. */
+export function withCode(text) {
+  return text.split("`").map((piece, index) => (index % 2 ? h("code", piece) : piece));
+}
+
 export function iconButton(name, label, props) {
   return h("button.small", { "aria-label": label, title: label, ...props }, icon(name));
 }
@@ -53,8 +58,11 @@ export function inspect(object) {
 // The button in the picture from which the keyboard came to the inspector.
 let opener;
 
-export function returnToOpener() {
-  if (document.activeElement.closest("#tabs, #inspector")) opener?.focus();
+/** After an Apply or a deletion there is no object to go back to, and Step is what comes next. */
+export function leaveDesk() {
+  if (!document.activeElement.closest("#desk")) return;
+  const goesBack = view.tab === "Inspector" && opener?.isConnected;
+  (goesBack ? opener : document.querySelector("#clock .step"))?.focus();
 }
 
 /** The properties of a button that puts an object in the inspector. */
@@ -72,13 +80,17 @@ export function inspects(object) {
 
 /** A link to an object, as an item of a list. */
 export function chip(object) {
+  return chipWith(object, null);
+}
+
+export function chipWith(object, remark) {
   const { kind, metadata, resource, cells } = object;
   const isPod = resource.collection === "pods";
   const waits = resource.collection === "persistentvolumeclaims" && cells.Status !== "Bound";
   return h("li", { key: metadata.uid },
     h("button.chip", { ...inspects(object), class: isPod && toneOf(object) },
       h("span.kind", kind), " ", briefly({ kind, name: metadata.name }),
-      isPod && icon(toneOf(object)), waits && [" ", status("warn", cells.Status)]));
+      isPod && icon(toneOf(object)), waits && [" ", status("warn", cells.Status)], remark && [" ", remark]));
 }
 
 export function namespaceFilter() {

@@ -3,15 +3,18 @@
 import { all } from "../state/cluster.js";
 import { showLog } from "./container-log.js";
 import { h } from "../lib/dom.js";
-import { conditionOf, restartsOf, schedulingOf, tickOf } from "../state/objects.js";
+import { latestView } from "./events.js";
+import { conditionOf, isFinished, restartsOf, schedulingOf, tickOf } from "../state/objects.js";
 import { podStatus, status } from "./parts.js";
 import { amount, format, RESOURCES } from "../state/resources.js";
+
+const ONLY_IN_EVENTS = ["Unhealthy", "FailedPostStartHook", "FailedAttachVolume"];
 
 export function facts(pairs) {
   return h("dl.facts", pairs.map(([name, value]) => [h("dt", name), h("dd", value)]));
 }
 
-export function podFacts(pod, links) {
+export function podFacts(pod, events, links) {
   const { metadata, spec, status: state = {} } = pod;
   const report = all("podreports").find(({ podUID }) => podUID === metadata.uid);
   const node = all("nodes").find((each) => each.metadata.name === spec.nodeName);
@@ -26,6 +29,7 @@ export function podFacts(pod, links) {
       tile("API phase", h("b", state.phase))),
     state.message && h("p.note.bad", state.message),
     states.map(troubleView),
+    isHeldUp(pod, states) && latestView(events.filter(({ reason }) => ONLY_IN_EVENTS.includes(reason))),
     facts([
       ["UID", h("code", metadata.uid)],
       ["Node", spec.nodeName ? [spec.nodeName, state.podIP && h("span.muted", ` · Pod IP ${state.podIP}`)] : "none yet"],
@@ -37,6 +41,11 @@ export function podFacts(pod, links) {
       silent ? null : named(report?.containers, each))),
     links,
   ];
+}
+
+/** It should be Ready and is not, and its status gives no cause. */
+function isHeldUp(pod, states) {
+  return !pod.metadata.deletionTimestamp && !isFinished(pod) && conditionOf(pod, "Ready")?.status !== "True" && !states.some(troubleView);
 }
 
 /** Why a container cannot start. This stands near the top, where it is seen without scrolling. */

@@ -3,7 +3,7 @@
 import { order } from "../state/actions.js";
 import { bootChanges } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { status } from "./parts.js";
+import { status, withCode } from "./parts.js";
 import { urlOf } from "../state/traffic.js";
 import { show, view } from "../state/view.js";
 
@@ -48,7 +48,7 @@ function hopsView({ tick, request: { from, hops, failure, reply } }) {
     h("p.small-print", `At ${tick} s, from ${from}:`),
     h("ol.hops.bare", { "aria-label": "Hops" },
       hops.map((hop) => h("li", status(hop.failure ? "bad" : "good", hop.name), " ", hop.text))),
-    h("p.note", { class: failed ? "bad" : "good" }, h("b", `${outcome}.`), fix && ` To fix it: ${fix}`),
+    h("p.note", { class: failed ? "bad" : "good" }, h("b", `${outcome}.`), fix && withCode(` To fix it: ${fix}`)),
     reply?.body && h("pre.output.reply", { tabindex: 0 }, bodyText(reply.body)),
   ];
 }

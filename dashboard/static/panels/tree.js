@@ -8,7 +8,8 @@ import { count, groupBy, sortBy } from "../lib/lists.js";
 import { controllerOf, nameOf, oldestFirst, restartsOf, shortName } from "../state/objects.js";
 import { ownerView, withoutEmptyRevisions } from "./owner.js";
 import { applicationObjects, byOwner, inChosenNamespace, isWorkload } from "../state/ownership.js";
-import { chip, emptyHeading, heading, inspects, namespaceFilter, podStatus, requestCounts, someOf, status, toneOf } from "./parts.js";
+import { chipWith, emptyHeading, heading, inspects, namespaceFilter, podStatus, requestCounts, someOf, status, toneOf } from "./parts.js";
+import { missingFrom } from "../state/references.js";
 import { requestsNow } from "../state/traffic.js";
 import { show, view } from "../state/view.js";
 
@@ -65,8 +66,14 @@ function forest(namespace, roots) {
     podsApart("bare", "Bare Pods", "No controller would replace these."),
     podsApart("orphans", "Other Pods", "Their owner is gone."),
     places.has("others") && h("ul.others.chips.bare", { "aria-label": "Other objects" },
-      someOf(`${namespace} others`, sortBy(places.get("others"), ({ kind }) => kind), chip)),
+      someOf(`${namespace} others`, sortBy(places.get("others"), ({ kind }) => kind), loneChip)),
   ];
+}
+
+/** Such an object has no Pod that could show its mistake, as when an Ingress names the wrong Service. */
+function loneChip(object) {
+  const [missing] = missingFrom(object);
+  return chipWith(object, missing && status("bad", `${missing.kind} missing`));
 }
 
 /** At most two owners fit beside a Pod. Those above them stand on a line of their own. */
@@ -95,7 +102,15 @@ function emptyView() {
     h("h3", view.namespace ? `Nothing runs in the namespace ${view.namespace}` : "Nothing runs here yet"),
     !view.readOnly && h("p", "Choose a manifest and press Apply. ", cluster.simulation.paused
       ? "Then press Step, and watch each component do its part."
-      : "Pause first if you want to follow it one step at a time."));
+      : "Pause first if you want to follow it one step at a time."),
+    !view.readOnly && h("button.to-manifest", { onclick: goToManifest }, "Go to the manifest"));
+}
+
+/** On a phone, the editor is four panels further down. */
+function goToManifest() {
+  show({ tab: "Manifest" });
+  document.querySelector("#tabs [aria-selected='true']").focus();
+  document.getElementById("desk").scrollIntoView();
 }
 
 function podList(owner, pods) {

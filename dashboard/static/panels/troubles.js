@@ -24,7 +24,9 @@ export function failingView() {
 /** A crash loop counts between its crashes too, or the button would flicker. */
 function fails(pod) {
   const isRetrying = toneOf(pod) === "warn" && restartsOf(pod) > 0;
-  return toneOf(pod) === "bad" || isRetrying || conditionOf(pod, "PodScheduled")?.reason === "Unschedulable";
+  // ContainerCreating has a message only if something holds it up, such as a missing volume.
+  const isStuck = toneOf(pod) === "warn" && pod.status?.containerStatuses?.some(({ state }) => state?.waiting?.message);
+  return toneOf(pod) === "bad" || isRetrying || isStuck || conditionOf(pod, "PodScheduled")?.reason === "Unschedulable";
 }
 
 /** A stopped component writes nothing, so nothing else in the picture names it as the cause. */

@@ -70,7 +70,7 @@ function inPodSpec({ containers = [], initContainers = [], volumes = [], imagePu
   ];
 }
 
-function pointsAt({ group, kind, namespace, name }, { resource, metadata }) {
+export function pointsAt({ group, kind, namespace, name }, { resource, metadata }) {
   return name === metadata.name && kind === resource.kind && group === resource.group &&
     (!resource.namespaced || namespace === metadata.namespace);
 }
@@ -79,6 +79,10 @@ function pointsAt({ group, kind, namespace, name }, { resource, metadata }) {
 export function targetOf(reference) {
   const resource = cluster.resources.get(`${reference.group}/${reference.kind}`);
   return all(resource?.collection).find((each) => pointsAt(reference, each));
+}
+
+export function missingFrom(object) {
+  return referencesOf(object).filter((each) => !each.optional && !targetOf(each));
 }
 
 export function usersOf(object) {

@@ -31,8 +31,17 @@ export function rolloutState(workload, revisions) {
   const updated = status.updatedReplicas ?? status.updatedNumberScheduled ?? 0;
   if (spec.paused) return { tone: "warn", text: "Rollout paused" };
   if (progress?.reason === "ProgressDeadlineExceeded") return { tone: "bad", text: "Stalled past its deadline" };
+  if (isBetweenVersions(workload)) return { tone: "warn", text: "Old Pods stop first" };
   const underWay = resource.collection === "deployments"
     ? progress && progress.reason !== "NewReplicaSetAvailable"
     : updated < (status.replicas ?? status.currentNumberScheduled ?? 0);
   if (revisions.length > 1 && underWay) return { tone: "warn", text: `${updated} of ${wanted} updated` };
+}
+
+/** Recreate makes the new ReplicaSet only after the old Pods are gone, so no revision shows this rollout yet. */
+function isBetweenVersions(workload) {
+  const { metadata, spec, status = {} } = workload;
+  if (spec.strategy?.type !== "Recreate" || !spec.replicas || status.observedGeneration !== metadata.generation) return false;
+  const sets = ownedBy(workload, "replicasets");
+  return sets.length > 0 && sets.every((set) => set.spec.replicas === 0);
 }

@@ -6,7 +6,7 @@ import { count, groupBy } from "../lib/lists.js";
 import { controllerOf, isCustom, stateOf } from "../state/objects.js";
 import { comesWithCluster, isBookkeeping, ownedBy } from "../state/ownership.js";
 import { JOB_TRACKING, podFate } from "./pod-deletion.js";
-import { podsSelectedBy, targetOf } from "../state/references.js";
+import { podsSelectedBy, pointsAt, referencesOf, targetOf } from "../state/references.js";
 
 const CLAIM_PROTECTION = "kubernetes.io/pvc-protection";
 const VOLUME_PROTECTION = "kubernetes.io/pv-protection";
@@ -140,7 +140,13 @@ function otherFate(object) {
   if (isKeptUpToDate(object)) return "the component that keeps it creates another, if one is still needed";
   const byKind = groupBy(collectedAfter(object), ({ kind }) => kind);
   const dependents = [...byKind].map(([kind, { length }]) => count(length, kind, `${kind} objects`));
-  return dependents.length ? `the garbage collector also removes what it owns: ${dependents.join(", ")}` : "it is removed";
+  if (dependents.length) return `the garbage collector also removes what it owns: ${dependents.join(", ")}`;
+  return isNeededToStart(object) ? "containers that run now carry on, but a new Pod that needs it cannot start" : "it is removed";
+}
+
+function isNeededToStart(object) {
+  const needs = (pod) => referencesOf(pod).some((each) => !each.optional && pointsAt(each, object));
+  return ["configmaps", "secrets"].includes(object.resource.collection) && all("pods").some(needs);
 }
 
 /** Such as a Service's EndpointSlice. Its Endpoints have no owner, and are known by their name. */

@@ -72,7 +72,8 @@ function forest(namespace, roots) {
 
 /** Such an object has no Pod that could show its mistake, as when an Ingress names the wrong Service. */
 function loneChip(object) {
-  const [missing] = missingFrom(object);
+  // A claim says Pending instead, because a volume made by hand can bind it without its class.
+  const [missing] = object.resource.collection === "persistentvolumeclaims" ? [] : missingFrom(object);
   return chipWith(object, missing && status("bad", `${missing.kind} missing`));
 }
 

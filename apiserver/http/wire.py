@@ -98,9 +98,9 @@ def reply(body: Any, status: int = 200) -> web.Response:
 
 def reply_as_accepted(http: web.Request, body: Json) -> web.Response:
     if http.headers.get("Accept", "").startswith(YAML):
-        import yaml
+        from miniplane.manifests.writer import as_yaml
 
-        return web.Response(text=yaml.safe_dump(body, width=100), content_type=YAML)
+        return web.Response(text=as_yaml(body), content_type=YAML)
     return reply(body)
 
 

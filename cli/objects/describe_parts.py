@@ -6,8 +6,8 @@ import textwrap
 from typing import Any
 
 from cli.objects.query import selector_text
-from cli.output.formats import as_yaml
 from cli.output.text import Painted, Text, bold, passage, say, status, table
+from miniplane.manifests.writer import as_yaml
 from miniplane.protocol import Json
 
 _LABEL_WIDTH = 19

@@ -6,9 +6,9 @@ import random
 import pytest
 
 from cli.cluster.nodes import read_cluster_file
-from cli.output.formats import as_yaml
 from labs.lab_file import read_lab
 from miniplane.manifests.reader import ManifestError, read_yaml
+from miniplane.manifests.writer import as_yaml
 from tests.cli.helpers import cli, invoke
 from tests.labs.terminal import SAMPLES
 from tests.support.harness import program, run

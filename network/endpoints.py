@@ -4,11 +4,19 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from miniplane.models import EndpointSlice, Pod, Service
+from miniplane.models import Deployment, EndpointSlice, Pod, Service
+from miniplane.models.daemon_set import DaemonSet
 from miniplane.models.endpoint_slice import Endpoint
 from miniplane.models.service import ServicePort
+from miniplane.models.stateful_set import StatefulSet
 from miniplane.words import counted, some
 from network.hops import View, labels_text
+
+_WORKLOADS: tuple[type[Deployment | StatefulSet | DaemonSet], ...] = (
+    Deployment,
+    StatefulSet,
+    DaemonSet,
+)
 
 
 class Member(NamedTuple):
@@ -88,6 +96,11 @@ def unknown_port_name(port: ServicePort, pods: list[Pod]) -> tuple[str, str] | N
 def _selects_nothing(view: View, service: Service, pods: list[Pod]) -> tuple[str, str]:
     selector = service.spec.selector
     cause, fixes = f"its selector, {labels_text(selector)}, matches no Pod", []
+    for owner in (each for kind in _WORKLOADS for each in view.list(kind, service.namespace)):
+        if selector.items() <= owner.spec.template.metadata.labels.items():
+            name = f"{owner.kind.lower()}/{owner.name}"
+            cause += f" now, but it matches the template of {name}"
+            return cause, f"leave the selector as it is, and see `miniplane why {name}`"
     for pod in view.list(Pod):
         if selector.items() <= pod.labels.items() and not pod.finished:
             cause += f" here, but it matches {pod.name} in namespace {pod.namespace}"

@@ -102,7 +102,7 @@ class Route:
             text = f"{address} is outside the cluster, and nothing outside it is simulated"
             return Hop(OUTSIDE_THE_CLUSTER, text, "unreachable")
         fix = (
-            "the Pod is gone, and the rules still list it: they follow its EndpointSlice"
+            "wait until the EndpointSlice, and then the rules, drop the Pod that is gone"
             if is_an_endpoint
             else "use a Service: a Pod's address goes with the Pod"
         )

@@ -54,9 +54,9 @@ def check_schema(request: Request, old: Json | None, new: Json, found: Findings)
     kind, unknown = request.kind, _unknown_fields(request, found.unknown)
     broken = list(islice(validation.validate(kind.schema, new, old), errors.MOST_PROBLEMS))
     # Kubernetes reads a built-in kind into a Go struct, so it cannot even read a wrong type.
-    unreadable = [p for p in broken if not kind.is_custom or _is_mistyped_metadata(p)]
-    if unreadable := unknown + found.unreadable + unreadable:
-        raise errors.unreadable(kind.kind, unreadable, kind.version)
+    is_mistyped = any(not kind.is_custom or _is_mistyped_metadata(each) for each in broken)
+    if unknown or found.unreadable or is_mistyped:
+        raise errors.unreadable(kind.kind, unknown + found.unreadable + broken, kind.version)
     if invalid := found.refused + broken:
         raise errors.unprocessable(kind, new["metadata"].get("name", ""), invalid)
     if found.inert and not is_built_in_component(request.cause.actor):

@@ -158,6 +158,8 @@ class _Reader:
             elif key in own_lines:
                 message = f'the key "{key}" is repeated: it is also on line {own_lines[key]}'
                 advice = f' (YAML reads {text} as "{key}": put it in quotes)' * (text != key)
+                if depth == 1 and key in ("apiVersion", "kind"):
+                    advice = ". If another object begins here, put a line with --- before it"
                 previous = next(reversed(fields.values()))
                 is_empty = previous.value is None and not (previous.scalar and previous.scalar.text)
                 if is_empty and previous.key != key:

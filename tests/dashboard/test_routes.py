@@ -3,6 +3,7 @@
 import json
 from http.client import HTTPConnection
 
+from tests.support.definitions import an_object, definition, version
 from tests.support.harness import EXAMPLES
 
 POD = """\
@@ -17,7 +18,7 @@ spec:
 
 def ask(cluster, method, path, body=None):
     link = HTTPConnection(cluster.url.removeprefix("http://"))
-    link.request(method, path, body, {"Content-Type": "application/yaml"})
+    link.request(method, path, body, dict.fromkeys(("Content-Type", "Accept"), "application/yaml"))
     with link.getresponse() as response:
         content = response.read()
     link.close()
@@ -52,3 +53,17 @@ def test_good_documents_apply_and_each_problem_has_its_line(cluster):
 
 def test_a_text_without_an_object_is_not_taken_for_a_success(cluster):
     assert [note["level"] for note in apply(cluster, "# only a comment\n")] == ["error"]
+
+
+def test_a_file_in_a_config_map_is_shown_line_by_line(cluster):
+    cluster.create({"kind": "ConfigMap", "metadata": {"name": "site"}, "data": {"a": "b\nc\n"}})
+    shown = ask(cluster, "GET", "/api/v1/namespaces/default/configmaps/site")[1]
+    assert b"a: |\n    b\n    c\n" in shown
+
+
+def test_a_custom_object_gets_a_note_for_an_unknown_field_and_for_a_wrong_type(cluster):
+    typed = version(spec=an_object(size={"type": "integer"}))
+    apply(cluster, json.dumps(definition("notes.test", typed)))
+    head = "apiVersion: notes.test/v1\nkind: Widget\nmetadata: {name: a}\n"
+    notes = apply(cluster, f"{head}spec:\n  colur: red\n  size: big\n")
+    assert [(note["level"], note["line"]) for note in notes] == [("error", 5), ("error", 6)]

@@ -84,6 +84,7 @@ def test_a_field_knows_its_line_in_the_whole_file(path, line):
         ("a:\n\tb: 1\n", 2, "tab"),
         ("a:\n  b: 1\n\tc: 1\n", 3, "tab"),
         ("a: 1\nb: 2\na: 3\n", 3, '"a" is repeated: it is also on line 1'),
+        ("kind: Pod\nspec: {}\nkind: Service\n", 3, "put a line with --- before it"),
         ("a:\n  b: 1\n c: 2\n", 3, "indentation"),
         ("a: 1\n  b: 2\n", 2, "indentation"),
         ("a:\n    b: 1\n  c: 2\n", 2, "indentation of this line does not fit line 3"),

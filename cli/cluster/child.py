@@ -12,14 +12,20 @@ import signal
 import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from multiprocessing import forkserver, resource_tracker
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
 
+from cli.cluster.signals import handling
+
 # Windows cannot fork, and the system libraries of macOS may crash after a fork.
 _CAN_FORK = sys.platform == "linux"
+# The standard library has no public way to end its fork server.
+_FORK_SERVER: Any = vars(forkserver)["_forkserver"]
 # The real seconds that a component gets to end by itself, once `up` is gone.
 _GRACE = 5
 
@@ -32,37 +38,62 @@ class Child:
     link: Connection | None = None
 
 
-def prepare() -> None:
-    """Call it early: the fork server then imports the libraries while `up` does other work."""
+@contextmanager
+def prepared() -> Iterator[None]:
+    """Enter it early: the fork server then imports the libraries while `up` does other work."""
     os.environ.setdefault("MINIPLANE_LOG_LEVEL", "warning")
     # A student's own scheduler.py or cli.py in this folder must not be taken for ours.
     os.environ["PYTHONSAFEPATH"] = "1"
     # Components use plain HTTP. Reading certificates would take a tenth of their start-up time.
     os.environ["SSL_CERT_FILE"] = os.devnull
-    if _CAN_FORK:
-        from multiprocessing import forkserver, resource_tracker
-
-        # The tracker would be one more process. It cleans up shared memory, and we make none.
-        nowhere = os.open(os.devnull, os.O_WRONLY)
-        resource_tracker.ensure_running, resource_tracker.getfd = lambda: None, lambda: nowhere
-        forkserver.set_forkserver_preload(["cli.cluster.preload"])
-        # Ctrl-C and a closing terminal are meant for `up`. A new process inherits what we ignore.
-        handlers = {
-            each: signal.signal(each, signal.SIG_IGN) for each in (signal.SIGINT, signal.SIGHUP)
-        }
-        forkserver.ensure_running()
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
+    try:
+        if _CAN_FORK:
+            with suppress(OSError):  # its socket needs a temporary folder with a short path
+                _start_fork_server()
+        yield
+    finally:
+        _end_fork_server()
 
 
 def start(child: Child, *, first: bool) -> tuple[BaseProcess, Connection]:
     """Returns the process, and a pipe with what it prints."""
-    context: Any = multiprocessing.get_context("forkserver" if first and _CAN_FORK else "spawn")
-    printed, output = context.Pipe(duplex=False)
-    with output:
+    printed, output = multiprocessing.Pipe(duplex=False)
+
+    def start_by(method: str) -> tuple[BaseProcess, Connection]:
+        context: Any = multiprocessing.get_context(method)
         process = context.Process(target=_become, args=(child.arguments, output, child.link))
         process.start()
-    return process, printed
+        return process, printed
+
+    with output:
+        if first and _fork_server_pid():
+            try:
+                return start_by("forkserver")
+            except (OSError, EOFError):  # it has died, perhaps of a student's code
+                _end_fork_server()
+        return start_by("spawn")
+
+
+def _start_fork_server() -> None:
+    # The tracker would be one more process. It cleans up shared memory, and we make none.
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    resource_tracker.ensure_running, resource_tracker.getfd = lambda: None, lambda: nowhere
+    forkserver.set_forkserver_preload(["cli.cluster.preload"])
+    # Ctrl-C and a closing terminal are meant for `up`. A new process inherits what we ignore.
+    with handling(signal.SIG_IGN, (signal.SIGINT, signal.SIGHUP)):
+        forkserver.ensure_running()
+
+
+def _fork_server_pid() -> int | None:
+    return _FORK_SERVER._forkserver_pid  # type: ignore[no-any-return]
+
+
+def _end_fork_server() -> None:
+    """By itself it would end only after its imports, and a student's code may never end those."""
+    if pid := _fork_server_pid():
+        os.kill(pid, signal.SIGKILL)
+        with suppress(FileNotFoundError):  # somebody has emptied the temporary folder
+            _FORK_SERVER._stop()
 
 
 # The rest runs in the child.

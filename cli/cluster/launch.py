@@ -159,7 +159,10 @@ def _run(children: list[Child], place: _Place, console: Console, *, offer_resume
                 console.notice(each.value)
 
     try:
-        for child in children:
+        # This waits for the fork server's imports, so Ctrl-C must still be able to interrupt it.
+        supervisor.spawn(children[0])
+        supervisor.take_signals()
+        for child in children[1:]:
             supervisor.spawn(child)
         for job in (narrate, partial(answer_restarts, restarts, place.folder, supervisor, api)):
             threading.Thread(target=job, daemon=True).start()

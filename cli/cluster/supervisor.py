@@ -19,6 +19,7 @@ from queue import Empty, SimpleQueue
 
 from cli.cluster.child import Child, start
 from cli.cluster.console import Console
+from cli.cluster.signals import ending_signals
 from miniplane.api.errors import SetupError
 
 # Real seconds. A child that keeps failing is started less and less often.
@@ -52,10 +53,10 @@ class Supervisor:
         # What children have printed, while it is not yet known whether the cluster will start.
         self._held: list[tuple[str, str]] | None = []
         self._stopping = False
-        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-            number = getattr(signal, name, None)
-            if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):
-                signal.signal(number, lambda *_: self.soon(self._stop))
+
+    def take_signals(self) -> None:
+        for number in ending_signals():
+            signal.signal(number, lambda *_: self.soon(self._stop))
 
     def soon(self, action: Callable[[], None]) -> None:
         self._inbox.put(action)

@@ -1,11 +1,14 @@
 """`miniplane up`: its options. The work is in `launch.py`."""
 
+import signal
+from contextlib import suppress
 from typing import Any
 
 import click
 
 from cli import options
-from cli.cluster.child import prepare
+from cli.cluster.child import prepared
+from cli.cluster.signals import ending_signals, handling
 
 
 @click.command()
@@ -35,7 +38,9 @@ from cli.cluster.child import prepare
 @options.log_format
 def up(**chosen: Any) -> None:
     """Run a cluster until Ctrl-C: the API server, controllers, scheduler and kubelets."""
-    prepare()
-    from cli.cluster.launch import launch  # only now, while the fork server does its own imports
+    # Until the supervisor takes these signals over, each ends `up` at once, as Ctrl-C does.
+    interruptible = handling(signal.default_int_handler, ending_signals())
+    with suppress(KeyboardInterrupt), interruptible, prepared():
+        from cli.cluster.launch import launch  # only now, while the fork server does its imports
 
-    launch(**chosen)
+        launch(**chosen)

@@ -11,9 +11,19 @@ import pytest
 from miniplane.api.blocking import BlockingClient
 from miniplane.api.connection import Connection, find_cluster
 from miniplane.api.errors import ApiError
-from tests.cli.helpers import applied, cli, command_line, invoke, running, wait_until_ended
+from tests.cli.helpers import ALONE, applied, cli, command_line, invoke, running, wait_until_ended
 from tests.support.checkpoints import wait_for_checkpoint
-from tests.support.harness import ENVIRONMENT, MINIPLANE, PATIENCE, Api, deployment, path, pod, run
+from tests.support.harness import (
+    ENVIRONMENT,
+    MINIPLANE,
+    PATIENCE,
+    ROOT,
+    Api,
+    deployment,
+    path,
+    pod,
+    run,
+)
 
 CLUSTER_FILE = """\
 version: 1
@@ -108,6 +118,53 @@ def test_a_child_that_cannot_start_ends_up_with_its_one_line(tmp_path):
     [line] = result.stderr.splitlines()
     assert "images.yaml, line 2: " in line
     assert str(tmp_path) not in run(["ps", "-ww", "-A", "-o", "args="]).stdout
+
+
+@pytest.fixture
+def on_import(tmp_path, monkeypatch):
+    """Makes the fork server run this code, as if a student had left it in a controller's file."""
+
+    def plant(code):
+        (tmp_path / "code/controllers").mkdir(parents=True)
+        (tmp_path / "code/controllers/__init__.py").write_text(code)
+        paths = os.pathsep.join([str(tmp_path / "code"), str(ROOT)])
+        monkeypatch.setitem(ENVIRONMENT, "PYTHONPATH", paths)
+
+    return plant
+
+
+NEVER_ENDS = "import os, time; print(os.getpid(), 'hangs', flush=True); time.sleep(120)"
+
+
+def test_a_refused_up_leaves_no_fork_server(on_import, tmp_path):
+    on_import(NEVER_ENDS)
+    with running("up", "--dir", tmp_path, "--resume") as (_, read_until):
+        # The output ends only when every process that shares it has ended.
+        assert "nothing to resume" in read_until(None)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_up_can_be_ended_while_an_import_hangs(on_import, tmp_path, name):
+    on_import(NEVER_ENDS)
+    with running("up", "--dir", tmp_path, "--port", 0) as (process, read_until):
+        fork_server = read_until("hangs").split()[0]
+        process.send_signal(getattr(signal, name))
+        assert (read_until(None), process.wait(PATIENCE)) == ("", 0)
+    assert not command_line(fork_server)
+
+
+@pytest.mark.slow
+def test_up_starts_if_the_fork_server_dies(up, on_import):
+    on_import("raise SystemExit")
+    assert list(up(*ALONE).components()) == ["apiserver"]
+
+
+@pytest.mark.slow
+def test_up_starts_if_the_temporary_folder_is_too_long_for_a_socket(up, tmp_path, monkeypatch):
+    (long := tmp_path / ("x" * 110)).mkdir()
+    monkeypatch.setitem(ENVIRONMENT, "TMPDIR", str(long))
+    assert list(up(*ALONE).components()) == ["apiserver"]
 
 
 @pytest.mark.slow

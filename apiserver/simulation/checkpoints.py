@@ -7,6 +7,7 @@ earlier run alone until it has something of its own to keep. recovery.py reads t
 import asyncio
 import os
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -25,8 +26,13 @@ from miniplane.saved_files import CHECKPOINTS, EARLIER_RUN, TALLY, Tally, existi
 
 log = structlog.get_logger()
 
-# The real seconds from an edit to the checkpoint that holds it. Other changes wait twice as long.
+# The real seconds from an edit to the checkpoint that holds it. Other changes wait longer.
 DELAY = 2.0
+
+
+def further_delay(writing: float) -> float:
+    """A change can wait for a write that has begun, for both delays, and for its own write."""
+    return max(DELAY - 2 * writing, 0)
 
 
 class Checkpoints:
@@ -58,16 +64,19 @@ class Checkpoints:
 
     async def keep(self) -> None:
         """Runs for as long as the server does. A thread does the slow part."""
+        writing = 0.0
         try:
             while True:
                 await self._changed.wait()
                 await asyncio.sleep(DELAY)
                 if self._tally.edits == self._tally.saved_edits:
-                    await asyncio.sleep(DELAY)
+                    await asyncio.sleep(further_delay(writing))
                 self._changed.clear()
                 if self._cluster.on_trial:  # its end is a change too
                     continue
+                began = time.monotonic()
                 await asyncio.to_thread(self._write, *self._take(final=False))
+                writing = time.monotonic() - began
                 self._write_tally()
                 if self._is_failing:
                     self._changed.set()

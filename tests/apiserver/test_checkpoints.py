@@ -184,3 +184,8 @@ async def test_a_full_disk_keeps_the_last_checkpoint_and_is_reported(start, fold
             assert '"first"' in (folder / CHECKPOINTS[0]).read_text()
         await run.until_saved()
         assert '"second"' in (folder / CHECKPOINTS[0]).read_text()
+
+
+@pytest.mark.parametrize("writing", [0, 0.6, 1, 1.5])
+def test_any_change_is_kept_within_five_seconds_even_if_writing_is_slow(writing):
+    assert writing + checkpoints.DELAY + checkpoints.further_delay(writing) + writing <= 5

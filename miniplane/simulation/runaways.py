@@ -17,6 +17,8 @@ _LONGEST_CHAIN = 1_000
 # Calls go round in a circle if they have this few keys among them.
 _KEYS_IN_A_CIRCLE = 10
 _MOST_RESTLESS_KEYS = 5
+# Another loop is part of that circle if it made this many of the recent calls.
+_CALLS_OF_A_PARTNER = 10
 
 _FEEDS_ITSELF = (
     f"created objects {_MOST_SELF_CAUSED} times because of objects that it had just created",
@@ -84,12 +86,20 @@ class Runaways:
         elif origin.chain >= _LONGEST_CHAIN:
             self._faults.add(work, "Stuck", *_ENDLESS_CHAIN)
         elif self._restless[loop] >= _MOST_RESTLESS_KEYS:
-            self._faults.add(work, "Stuck", *_RESTLESS)
+            self._faults.add(work, "Stuck", *self._why_restless(loop))
         else:
             if is_restless:
-                self._faults.add(work, "Restless", *_RESTLESS)
+                self._faults.add(work, "Restless", *self._why_restless(loop))
             return False
         return True
+
+    def _why_restless(self, loop: str) -> tuple[str, str]:
+        """A correct loop is restless too, if it follows the writes of one that is not correct."""
+        message, advice = _RESTLESS
+        calls = Counter(name for name, _ in self._recent if name != loop)
+        if others := sorted(name for name in calls if calls[name] >= _CALLS_OF_A_PARTNER):
+            advice = f"It took turns with {', '.join(others)}, so look there too. {advice}"
+        return message, advice
 
     def _origin_of(self, work: Work) -> _Origin:
         return self._origins.get((work.loop, work.key)) or _Origin()

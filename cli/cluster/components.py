@@ -81,6 +81,9 @@ def restart(name: str) -> None:
             for line in traceback:
                 note(line)
             raise SetupError(last_line) from None
+        if any(c["name"] == name and c["state"] == "stopped" for c in context.ask("components")):
+            say(actor(name), f" restarted, and is still stopped. Run `miniplane start {name}`.")
+            return
     say(actor(name), " restarted. ", dim("It runs the code as it is now."))
 
 
@@ -113,8 +116,12 @@ def component_named(word: str) -> str:
 
 
 def warn_of_skipped(reply: Json, expected: str = "") -> None:
+    by_state: dict[str, list[str]] = {}
     for each in reply.get("skipped", []):
-        if each["state"] != expected:
-            note(Painted(f"Skipped {each['name']}: it is {each['state']}.", "yellow"))
-        if each["state"] == "unresponsive":
+        by_state.setdefault(each["state"], []).append(each["name"])
+    for state, names in by_state.items():
+        if state != expected:
+            they_are = "they are" if len(names) > 1 else "it is"
+            note(Painted(f"Skipped {', '.join(names)}: {they_are} {state}.", "yellow"))
+        if state == "unresponsive":
             note(dim("Its process is frozen, or its code hangs. Its log may name the line."))

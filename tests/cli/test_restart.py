@@ -48,6 +48,9 @@ def test_edited_code_is_loaded_and_a_mistake_in_it_is_shown(up, tmp_path, monkey
     cluster.step()
     assert len(cluster.list("pods")) == 2
 
+    cluster.command("stop", name="controllers")
+    assert "still stopped" in cluster.cli("restart", "controllers").stdout
+
     before = cluster.components()["apiserver"]["pid"]
     cli(cluster, "restart apiserver")  # with --server, so through the API server
     assert cluster.components()["apiserver"]["pid"] != before

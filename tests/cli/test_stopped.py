@@ -49,3 +49,9 @@ def test_a_component_that_was_stopped_forgets_what_it_was_told(cluster):
     turn = said(cluster, "step --turn controllers")
     assert "listed deployment/checkout" in turn and "woken by" not in turn
     assert "after listing v" in said(cluster, "trace --no-follow --kind replicasets")
+
+
+def test_step_names_all_stopped_components_in_one_line(cluster):
+    cluster.command("stop", name="scheduler")
+    cluster.command("stop", name="controllers")
+    assert cli(cluster, "step").stderr == "Skipped controllers, scheduler: they are stopped.\n"

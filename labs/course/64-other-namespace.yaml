@@ -145,6 +145,7 @@ tasks:
               kind: Service
               metadata: {name: prices, namespace: billing}
               spec: {clusterIP: 10.96.0.41, selector: {app: prices}, ports: [{port: 80, targetPort: 5678}]}
+            why: It is in `billing` again, with another address.
           - patch: deployment/prices
             where: {metadata.namespace: billing}
             with: {spec: {template: {spec: {containers: [{name: web, args: ["-text=Tea costs 4"]}]}}}}

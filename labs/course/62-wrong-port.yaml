@@ -75,6 +75,9 @@ questions:
     explanation: |
       Nothing listens on port 80 of the Pod. The Service has no rule for 8080, so that request goes
       nowhere. And a port is open when a server listens on it, whatever the manifest lists.
+
+      The timeout is what kube-proxy's default mode, iptables, gives. Its nftables mode refuses a
+      port that the Service lacks.
     case:
       setup: *setup
       checks:
@@ -103,7 +106,7 @@ tasks:
       - that: the old server still listens on 8080
         objects: deployment/old
         where: {spec.template.spec.containers.args: "-listen=:8080"}
-      - that: it has answered a request to port 80 of the Service
+      - that: you have sent a request to port 80 of the Service, and the old server has answered it
         requests: hello*
         where: {port: 80, body: the old version*}
     hints:

@@ -49,7 +49,8 @@ questions:
   - topic: failures
     ask: |
       The Service `api` has `port: 80` and `targetPort: 3000`. Its Pods list `containerPort: 3000`,
-      and their server listens on 5000. What does another Pod get from each of these?
+      and their server listens on 5000. kube-proxy is in its default mode, iptables. What does
+      another Pod get from each of these?
     match:
       "`http://api`": Connection refused
       "`http://api:5000`": A timeout

@@ -166,6 +166,7 @@ tasks:
       - that: your controller creates no Pod too many
         try:
           - apply: {<<: *replica-set, metadata: {name: burst}, spec: {replicas: 2, selector: {matchLabels: {app: burst}}, template: {metadata: {labels: {app: burst}}, spec: *containers}}}
+            why: It wants two Pods.
           - {apply: {apiVersion: v1, kind: Pod, metadata: {name: burst-a}, spec: *containers}, by: my-replicaset, standIn: true}
           - {apply: {apiVersion: v1, kind: Pod, metadata: {name: burst-b}, spec: *containers}, by: my-replicaset, standIn: true}
           - step: 5
@@ -189,7 +190,9 @@ tasks:
       - that: your controller adopts an orphan, and no other Pod
         try:
           - apply: {apiVersion: v1, kind: Pod, metadata: {name: stray, labels: {app: cart}}, spec: *containers}
+            why: It has the label `app=cart`, and no owner.
           - apply: {apiVersion: v1, kind: Pod, metadata: {name: other-labels, labels: {app: blog}}, spec: *containers}
+            why: It has `app=blog`.
           - apply:
               apiVersion: v1
               kind: Pod
@@ -198,8 +201,10 @@ tasks:
                 labels: {app: cart}
                 ownerReferences: [{apiVersion: batch/v1, kind: Job, name: report, uid: report, controller: true}]
               spec: *containers
+            why: It has `app=cart`, and belongs to a Job.
           - step: 2
           - apply: {<<: *replica-set, metadata: {name: cart}, spec: {replicas: 2, selector: {matchLabels: {app: cart}}, template: {metadata: {labels: {app: cart}}, spec: *containers}}}
+            why: It wants two Pods with `app=cart`.
           - patch: pod/stray
             with: {metadata: {ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: cart, uid: cart, controller: true}]}}
             by: my-replicaset

@@ -123,9 +123,10 @@ tasks:
         where: {spec.replicas: 2}
       - that: the API server enforces your definition
         try:
-          - {apply: {apiVersion: example.com/v1, kind: Website, metadata: {name: no-image}, spec: {replicas: 1}}, refused: 422}
-          - {apply: {apiVersion: example.com/v1, kind: Website, metadata: {name: negative}, spec: {image: nginx, replicas: -1}}, refused: 422}
+          - {apply: {apiVersion: example.com/v1, kind: Website, metadata: {name: no-image}, spec: {replicas: 1}}, refused: 422, why: It has no image.}
+          - {apply: {apiVersion: example.com/v1, kind: Website, metadata: {name: negative}, spec: {image: nginx, replicas: -1}}, refused: 422, why: It wants -1 replicas.}
           - apply: {apiVersion: example.com/v1, kind: Website, metadata: {name: plain}, spec: {image: nginx}, status: {ready: 9}}
+            why: It does not set `replicas`, and its status says that 9 are ready.
         then:
           - {that: replicas is 1 by default, objects: websites.example.com/plain, where: {spec.replicas: 1}}
           - that: a status in a manifest is ignored, as it is with a status subresource
@@ -152,6 +153,7 @@ tasks:
       - that: your running operator gives a new Website a Deployment, which the Website owns
         try:
           - apply: {apiVersion: example.com/v1, kind: Website, metadata: {name: blog}, spec: {image: "nginx:1.28", replicas: 1}}
+            why: It wants one replica of nginx:1.28.
           - step: 1
           - apply:
               apiVersion: apps/v1
@@ -232,7 +234,10 @@ tasks:
         then:
           - {that: it reports one, objects: websites.example.com/shop, where: {status.ready: 1}}
     hints:
-      - The Deployment has already counted. A write to the status must name that subresource.
+      - |
+        The Deployment has already counted. A write to the status must name that subresource, or it
+        is ignored. And if TODO 2 compares whole specs, they always differ, because the API server
+        fills in defaults. Then your code never gets to TODO 4.
       - |
         Add this to the `if` of TODO 2. `miniplane examples my_operator.py` prints it all.
 

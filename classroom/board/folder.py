@@ -7,7 +7,6 @@ from pathlib import Path
 
 from classroom.board.handouts import Handouts
 from classroom.board.seats import Seats
-from classroom.roster import read_roster
 from labs.report import Report
 from miniplane.api.connection import default_folder
 from miniplane.files import write_atomically
@@ -45,7 +44,8 @@ class ClassFolder:
 
     def roster(self) -> list[str]:
         file = self.path / "roster.txt"
-        return read_roster(file) if file.exists() else []
+        lines = file.read_text("utf-8-sig", "replace").splitlines() if file.exists() else []
+        return [line for line in lines if line.strip()]
 
     def set_roster(self, names: list[str]) -> None:
         write_atomically(self.path / "roster.txt", "".join(f"{name}\n" for name in names))

@@ -84,6 +84,13 @@ def test_what_counts_as_a_copy(one, other, flagged):
         ("a.csv", 'id,Name\n1,"Lovelace, Ada"\n2,Zoë Q\n3,\n', "utf-8-sig"),
         ("a.csv", "Student;id\nLovelace, Ada;1\nZoë Q;2\n", "utf-8"),
         ("a.csv", '"Lovelace, Ada"\nZoë Q\n', "utf-8"),
+        ("a.csv", "name\nLovelace, Ada\nZoë Q\n", "utf-8"),
+        ("a.txt", "```\n# Exported: today\nLovelace, Ada\nZoë Q\n```\n", "utf-8"),
+        ("a.txt", "Term 1\n\nName\nLovelace, Ada\nZoë Q\n", "utf-8"),
+        ("a.txt", "name\tid\nLovelace, Ada\t1\nZoë Q\t2\n", "utf-16"),
+        ("a.csv", "sep=;\nTerm 1, group B\n#;name\n1;Lovelace, Ada\n2;Zoë Q\n", "utf-8"),
+        ("a.csv", 'Student,\nid,Name\n1,"Lovelace,\nAda"\n2,Zoë Q\n# May 1, 2026\n', "utf-8"),
+        ("a.csv", 'student, name\n1, "Lovelace, Ada"\nstudent, name\n2, Zoë Q\n', "utf-8"),
     ],
 )
 def test_a_roster_is_read_as_people_save_it(tmp_path, name, text, encoding):
@@ -92,7 +99,14 @@ def test_a_roster_is_read_as_people_save_it(tmp_path, name, text, encoding):
 
 
 @pytest.mark.parametrize(
-    ("content", "advice"), [(b"Zo\xeb\n", "save it as UTF-8"), (b"first,last\nA,B\n", "`name`")]
+    ("content", "advice"),
+    [
+        (b"Zo\xeb\n", "save it as UTF-8"),
+        (b"first,last\nA,B\n", "`name`"),
+        (b"Term 1\nfirst;last\nA;B\n", "`name`"),
+        (b"", "no names"),
+        (b"id,name\n1,\n", "no names"),
+    ],
 )
 def test_an_unclear_roster_is_refused(tmp_path, content, advice):
     (tmp_path / "a.csv").write_bytes(content)

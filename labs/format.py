@@ -215,6 +215,8 @@ class Check(Query):
     def _is_one_trial(self) -> Self:
         if any(check.try_ for check in self.then):
             raise ValueError("a `try` cannot be inside another")
+        if self.try_ and all(action.stand_in for action in self.try_):
+            raise ValueError("a `try` needs an action that is no `standIn`, such as a step")
         return self
 
 

@@ -66,13 +66,26 @@ class Handouts:
 
 
 def students_edition(file: LabFile) -> str:
-    """The lab without its solution, its wrong routes, its questions' cases and its comments."""
+    """The lab without its comments, and without all that only `lab test` performs."""
     body = {**_without(file.document.body, "solution", "wrong"), "edition": "student"}
     if "questions" in body:
         body["questions"] = [_without(question, "case") for question in body["questions"]]
+    if "tasks" in body:
+        body["tasks"] = [{**task, "checks": _checks(task["checks"])} for task in body["tasks"]]
+    if "evidence" in body:
+        body["evidence"] = _checks(body["evidence"])
     text = json.dumps(body, indent=1)  # JSON is YAML too, and means the same in every dialect
     read_lab(text.encode(), f"the student's edition of {file.document.source}")
     return text
+
+
+def _checks(checks: list[Json]) -> list[Json]:
+    """A stand-in does the work of the student's program, so it shows a solution."""
+    kept = []
+    for check in checks:
+        actions = [each for each in check.get("try") or [] if not each.get("standIn")]
+        kept.append({**check, "try": actions} if actions else check)
+    return kept
 
 
 def _without(mapping: Json, *keys: str) -> Json:

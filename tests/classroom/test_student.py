@@ -6,9 +6,11 @@ import signal
 import pytest
 from structlog.testing import capture_logs
 
+from classroom.board.handouts import students_edition
 from classroom.messages import MOST_HANDOUTS
 from classroom.student.link import Link
 from classroom.student.position import advance
+from labs.lab_file import course, read_lab
 from tests.classroom.helpers import Board
 from tests.labs.terminal import SAMPLES, Terminal
 from tests.support import harness
@@ -115,6 +117,16 @@ def test_a_student_keeps_no_more_handouts_than_a_board_can_have(student, board, 
         pass
     assert len(cluster.client.get("/dashboard/class/show")["handouts"]) == MOST_HANDOUTS
     assert not (cluster.folder / "handouts/oldest.json").exists()
+
+
+def test_a_students_edition_does_not_show_what_their_program_must_do():
+    file = course()["own-replicaset"]
+    text = students_edition(file)
+    assert "standIn" not in text and "web-b" not in text
+    whole, edition = (
+        lab.tasks[0].checks[-1] for lab in (file.lab, read_lab(text.encode(), "").lab)
+    )
+    assert edition.try_ == [each for each in whole.try_ if not each.stand_in] != whole.try_
 
 
 def test_a_mistake_in_joining_is_named(student, board, cluster):

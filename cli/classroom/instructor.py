@@ -20,6 +20,7 @@ from labs.copies import find_copies
 from labs.report import long_csv, read_exports
 from miniplane.api.errors import SetupError
 from miniplane.files import read_file, write_atomically
+from miniplane.words import counted
 
 _folder = click.option(
     "--dir",
@@ -53,7 +54,10 @@ def class_(
     with lock_folder(path, BOARD), machine.listen(host, port) as listener:
         kept = ClassFolder(path)
         if roster:
-            kept.set_roster(read_roster(roster))
+            names = read_roster(roster)
+            kept.set_roster(names)
+            # In a list with no header, only the instructor can tell a title from a name.
+            say(f"The roster has {counted(len(names), 'name')}, from {names[0]} to {names[-1]}.")
         for problem in kept.seats.problems:
             complain(problem)
         _serve(kept, listener, host)
@@ -122,8 +126,9 @@ def open_(ctx: click.Context, words: tuple[str, ...], folder: Path | None, port:
     seat = next((each for each in asked if each.id == name), kept.seats.with_name(name))
     if not seat or not seat.help:
         others = ", ".join(each.student for each in asked) or "nobody"
-        raise SetupError(f"{name} has not asked for help. These have: {others}")
+        raise SetupError(f"nobody called {name!r} has asked for help. These have: {others}")
     say(bold(seat.student), f" asked: {seat.help.message}" if seat.help.message else " asked.")
+    say("This is a copy of their cluster, without Secrets' values. They see nothing that you do.")
     os.environ.pop(ADDRESS_VARIABLE, None)  # this copy must not join a class
     place, saved = kept.path / "opened" / seat.id, kept.seats.cluster_file(seat)
     ctx.invoke(up, folder=place, saved=saved, port=port, paused=True)

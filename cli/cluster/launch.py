@@ -107,7 +107,7 @@ def launch(
                 children.append(Child(name, [*arguments, f"--server={place.url}"]))
         for child in children:
             child.arguments.append(f"--log-format={log_format}")
-        if _run(children, place, console, offer_resume=not resume):
+        if _run(children, place, console, offer_resume=not resume, is_new=not earlier):
             console.farewell(where_the_work_is(folder, run))
 
 
@@ -127,7 +127,9 @@ def _find_place(folder: Path, port: int, share: bool, share_port: int | None) ->
     return _Place(folder, host.free_port(port, "--port"), share_port)
 
 
-def _run(children: list[Child], place: _Place, console: Console, *, offer_resume: bool) -> bool:
+def _run(
+    children: list[Child], place: _Place, console: Console, *, offer_resume: bool, is_new: bool
+) -> bool:
     """Returns when the cluster has ended. False means that it ended before it was up."""
     supervisor = Supervisor(console)
     api = BlockingClient(Connection(place.url))
@@ -139,7 +141,7 @@ def _run(children: list[Child], place: _Place, console: Console, *, offer_resume
         import yaml  # only now, so that the children start sooner
 
         write_atomically(place.kubeconfig, yaml.safe_dump(kubeconfig_for_kubectl(place.url)))
-        _banner(console, place, supervisor.pids(), paused)
+        _banner(console, place, supervisor.pids(), paused, is_new)
         if has_earlier_work:
             console.notice(
                 "this is a new cluster, and your earlier work is still kept."
@@ -185,7 +187,9 @@ def _wait_for_all(api: BlockingClient, names: list[str], console: Console) -> tu
             return cause_text.latest_version(api), context.is_paused(api)
 
 
-def _banner(console: Console, place: _Place, pids: dict[str, int | None], paused: bool) -> None:
+def _banner(
+    console: Console, place: _Place, pids: dict[str, int | None], paused: bool, is_new: bool
+) -> None:
     kubeconfig = shlex.quote(str(place.kubeconfig)) if os.name != "nt" else str(place.kubeconfig)
     addresses = host.network_addresses() if place.share_port else []
     shared = [f"http://{address}:{place.share_port}" for address in addresses]
@@ -207,12 +211,10 @@ def _banner(console: Console, place: _Place, pids: dict[str, int | None], paused
     ]
     if place.folder != default_folder():
         lines.append([f"  export MINIPLANE_KUBECONFIG={kubeconfig}"])
-    commands = [
-        "examples checkout | miniplane apply -f -",
-        *["step"] * paused,
-        "get pods",
-        "lab list",
-    ]
+    step = ["step"] * paused
+    first_steps = ["examples checkout | miniplane apply -f -", *step, "get pods", "lab list"]
+    # A cluster that was loaded holds somebody's work, which an example could overwrite.
+    commands = first_steps if is_new else ["get pods", "get events", *step]
     for command in commands:
         lines.append([f"  miniplane {command}"])
     lines.append([])

@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import zlib
+from itertools import takewhile
 
 import pytest
 
@@ -99,6 +100,8 @@ def test_the_instructor_opens_the_same_cluster(sent, board, cluster):
             assert "It is not Ready" in opened.stdout.readline()
             line = next(line for line in opened.stdout if "kubeconfig  " in line)
             copy = Simulated(line.split()[-1])
+            banner = "".join(takewhile(lambda line: "miniplane step" not in line, opened.stdout))
+            assert "get pods" in banner and "apply" not in banner
             assert table(copy) == table(cluster)
             assert (
                 copy.cli("exec", "plain", "--", "cat", "/tmp/note", "/node/note").stdout

@@ -26,7 +26,7 @@ class ActionFailed(SetupError):
 
     def __init__(self, file: LabFile, path: str, action: Action, reason: str) -> None:
         super().__init__(*file.mistake(path, reason).args)
-        self.reason = f"{in_words(action)} But {reason}"
+        self.reason = f"{as_tried(action)} But {reason}"
 
 
 class Performer:
@@ -46,7 +46,7 @@ class Performer:
                     raise ActionFailed(self._file, here, action, _reason(action, error)) from None
             else:
                 if action.refused:
-                    reason = f"it was accepted, where {action.refused} was expected"
+                    reason = "it was accepted, and not refused"
                     raise ActionFailed(self._file, here, action, reason)
 
     def _client_for(self, action: Action) -> BlockingClient:
@@ -114,7 +114,8 @@ class Performer:
                 if not all(
                     matching.holds(it, result.get(key, [])) for key, it in action.expect.items()
                 ):
-                    said = f"printed {output[:300]!r}" if output else "printed nothing"
+                    lines = ", ".join(f"`{line}`" for line in output[:300].splitlines() if line)
+                    said = f"printed {lines or 'nothing'}"
                     raise _Impossible(f"in {meta['name']} it {said}, and exited with {code}")
 
     def _sender(self, target: str, action: Action) -> dict[str, str]:
@@ -153,9 +154,30 @@ class Performer:
 
 def in_words(action: Action) -> str:
     """The action as a line of a solution."""
+    return _sentence(action, _deed(action), "is")
+
+
+def as_tried(action: Action) -> str:
+    """The action as a line of a trial. Nobody types it, so a remark can stand for a manifest."""
+    match action.apply:
+        case {"kind": kind, "metadata": {"name": name}} if action.why:
+            return _sentence(action, f"Apply the {kind} `{name}`", "must be")
+    return _sentence(action, _deed(action), "must be")
+
+
+def _sentence(action: Action, deed: str, verb: str) -> str:
+    user = f" as `{action.as_}`" if action.as_ else ""
+    outcome = f", which {verb} refused with {action.refused}" if action.refused else ""
+    meanwhile = "".join(f" Meanwhile: {in_words(each)}" for each in action.during)
+    return f"{deed}{user}{outcome}. {action.why}".strip() + meanwhile
+
+
+def _deed(action: Action) -> str:
     match action.form:
         case "apply" if isinstance(action.apply, dict):
             words = f"Apply `{json.dumps(action.apply)}`"
+        case "get" if "/" not in (action.get or ""):
+            words = f"List every `{action.get}`"
         case "patch":
             words = f"Patch {_subject(action)} with `{json.dumps(action.with_)}`"
             words += " and its current resourceVersion" * action.with_version
@@ -166,24 +188,20 @@ def in_words(action: Action) -> str:
         case "request":
             words = f"Send a request to `{action.request}`"
             words += f" from `{action.from_}`" if action.from_ else ""
+            words += " from a Pod" * (not action.from_ and action.namespace != "default")
         case "traffic" if action.rate:
             words = f"Send {action.rate} requests a second to `{action.traffic}`"
         case "traffic":
             words = f"Stop the traffic to `{action.traffic}`"
         case "bind":
             words = f"Bind {_subject(action)} to {action.to}"
-        case "watch":
-            meanwhile = "".join(f" Meanwhile: {in_words(each)}" for each in action.during)
-            return f"Watch `{action.watch}`. {action.why}".strip() + meanwhile
         case "load":
             words = f"Set the load to `{json.dumps(action.load)}`"
         case "step":
             words = "Take a step" if action.step == 1 else f"Take {action.step} steps"
         case form:
             words = f"{form.capitalize()} {_subject(action)}"
-    words += f" as `{action.as_}`" if action.as_ else ""
-    outcome = f", which is refused with {action.refused}" if action.refused else ""
-    return f"{words}{outcome}. {action.why}".strip()
+    return words + f" in the namespace `{action.namespace}`" * (action.namespace != "default")
 
 
 def _find(client: BlockingClient, target: str, action: Action) -> list[tuple[str, Json]]:

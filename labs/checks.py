@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from itertools import groupby
 
 from labs import matching
-from labs.actions import ActionFailed, Performer, in_words
+from labs.actions import ActionFailed, Performer, as_tried
 from labs.format import Check, Query
 from labs.headings import headings
 from labs.lab_file import LabFile
@@ -18,12 +19,13 @@ from miniplane.api.discovery import EVENT, UnknownKind, is_built_in
 from miniplane.protocol import GROUP, ROUTES, TRIAL_HEADER, Json
 from miniplane.words import counted
 
-_MOST_ROWS = 12
+_MOST_ROWS, _MOST_LINES = 12, 3
+_TRIED = "This was tried on your cluster, and then undone:"
 _ITEM = re.compile(r"\[([^]]*)]")
 _COLUMNS = {
     "writes": ("tick", "actor", "name"),
     "calls": ("tick", "actor", "verb", "name", "code"),
-    "requests": ("tick", "host", "status", "failure", "times"),
+    "requests": ("tick", "host", "port", "pod", "status", "failure", "times"),
 }
 
 
@@ -76,23 +78,19 @@ class Inspector:
         # In `lab test`, the student's program is not there to be stopped or started.
         absent = {each.by for each in actions if each.stand_in}
         actions = [each for each in actions if (each.stop or each.start) not in absent]
-        tried = " ".join(in_words(each) for each in actions if not each.stand_in)
-        saw = f"This was tried on your cluster, and then undone: {tried}"
+        saw = f"{_TRIED} {' '.join(as_tried(each) for each in actions if not each.stand_in)}"
         report = {"that": check.that, "saw": saw, "columns": [], "rows": [], "omitted": 0}
         with _trial(self._client) as client:
             [clock] = ObjectPattern.resolve(client, f"simulations.{GROUP}").fetch(client)
             try:
                 Performer(client, self._file).perform(actions, "try")
             except ActionFailed as error:
-                saw = f"This was tried on your cluster, and then undone: {error.reason}"
-                return Finding(False, {**report, "saw": saw})
+                return Finding(False, {**report, "saw": f"{_TRIED} {error.reason}"})
             transcript = client.get(f"{ROUTES}/transcript")
             inspector = Inspector(client, self._file, transcript, clock.get("stopped", []))
             for finding in map(inspector.check, check.then):
-                outcome = (
-                    f"{saw} Then we looked for: {finding.report['that']}. {finding.report['saw']}"
-                )
-                report = {**finding.report, "that": check.that, "saw": outcome}
+                outcome = "Then we looked for: {that}. {saw}".format(**finding.report)
+                report = {**finding.report, "that": check.that, "saw": f"{saw}\n\n{outcome}"}
                 if not finding.holds:
                     return Finding(False, report)
         return Finding(True, report)
@@ -210,6 +208,8 @@ def _saw(check: Check, found: int, candidates: int, since: str) -> str:
 def _table(check: Check, items: list[Fields], holds: bool) -> Json:
     if not check.objects:
         paths = [*_COLUMNS[check.form], *check.show]
+        if check.requests and items:  # one that was answered has no failure, and so on
+            paths = [path for path in paths if any(path in item for item in items)]
     else:
         name = [] if EVENT.is_called(split(check.objects or "")[0]) else ["metadata.name"]
         paths = [*name, *([] if holds and check.show else check.where), *check.show]
@@ -220,6 +220,10 @@ def _table(check: Check, items: list[Fields], holds: bool) -> Json:
 
 
 def _cell(item: Fields, path: str) -> str:
-    text = ", ".join(item.get(path, ["-"]))
+    values = item.get(path, ["-"])
+    if path.endswith("log.text"):  # a program that loops says the same again and again
+        lines = [line for line, _ in groupby(values)]
+        values = ["..."] * (len(lines) > _MOST_LINES) + lines[-_MOST_LINES:]
+    text = ", ".join(values)
     by_person = matching.meets(item, {"user": True, "outside": {"not": True}})
     return f"you ({text})" if path == "actor" and by_person else text

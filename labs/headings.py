@@ -9,6 +9,7 @@ _NAMES = {
     "nodeName": "node",
     "targetRef.name": "pod",
     "log.text": "log",
+    "ownerReferences.name": "owner",
 }
 # Under these, the last step alone would not say what the value is.
 _PARENTS = {"requests": "request", "limits": "limit", "labels": "label"}

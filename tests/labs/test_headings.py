@@ -11,6 +11,7 @@ from labs.headings import headings
         ("spec.containers.resources.limits.cpu containers.cpuWanted", "CPU LIMIT, CPU WANTED"),
         ("READY status.conditions.PodScheduled.status", "READY, POD SCHEDULED"),
         ("metadata.name endpoints.targetRef.name containers.log.text", "NAME, POD, LOG"),
+        ("metadata.name metadata.ownerReferences.name", "NAME, OWNER"),
         ("spec.replicas status.replicas", "SPEC REPLICAS, STATUS REPLICAS"),
     ],
 )

@@ -1,5 +1,6 @@
 """Checks see refused calls and requests, and what they try leaves no trace."""
 
+import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -26,6 +27,39 @@ def test_each_wrong_route_fails_at_its_own_check(shared_cluster):
         'the wrong route "the request came first" fails at: a request failed after that',
         'the wrong route "no Service" fails at: a new Pod answers',
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("action", "said"),
+    [
+        (
+            {"exec": "pod/web-*", "command": "echo a; echo b", "expect": {"output": None}},
+            "it printed `a`, `b`, and exited with 0",
+        ),
+        (
+            {"get": "pod", "namespace": "kube-system", "refused": 403},
+            "List every `pod` in the namespace `kube-system`, which must be refused with 403."
+            " But it was accepted",
+        ),
+        ({"apply": pod("extra"), "why": "It is small."}, "Apply the Pod `extra`. It is small."),
+    ],
+)
+def test_a_failed_trial_says_what_was_tried(terminal, tmp_path, action, said):
+    then = [{"that": "no Pod runs", "objects": "pod", "count": 0}]
+    tasks = [{"do": "Try.", "checks": [{"that": "it works", "try": [action], "then": then}]}]
+    (tmp_path / "mine.yaml").write_text(json.dumps({**FILE.document.body, "tasks": tasks}))
+    terminal.lab("start", "mine.yaml")
+    assert said in terminal.lab("check", status=1)
+
+
+@pytest.mark.slow
+def test_a_check_shows_a_repeated_line_of_a_log_once(terminal):
+    terminal.begin("changed-config")
+    terminal.type("""miniplane patch configmap/settings -p '{"data":{"greeting":"bonjour"}}'""")
+    terminal.type("miniplane step 12")
+    said = terminal.lab("check", status=1)
+    assert said.count("folder=hello") == said.count("folder=bonjour") == 2
 
 
 def test_a_trial_leaves_the_cluster_and_its_history_as_they_were(terminal):

@@ -1,5 +1,7 @@
 """What can stop a student from going on, with advice for the terminal and for the page."""
 
+from difflib import get_close_matches
+
 from miniplane.api.errors import SetupError
 
 
@@ -15,8 +17,10 @@ def not_started(name: str) -> Obstacle:
     return Obstacle("that lab is not started", _start(name), "press Start")
 
 
-def no_such_lab(name: str) -> Obstacle:
-    return Obstacle(f"there is no lab {name!r}", "`miniplane lab list` names them", "see All labs")
+def no_such_lab(name: str, names: list[str]) -> Obstacle:
+    nearest = get_close_matches(name.lower(), names, n=1, cutoff=0.75)
+    advice = f"did you mean {nearest[0]}?" if nearest else "`miniplane lab list` names them"
+    return Obstacle(f"there is no lab {name!r}", advice, "see All labs")
 
 
 def not_predicted() -> Obstacle:

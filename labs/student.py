@@ -171,7 +171,7 @@ class Student:
         if name in self._handouts:
             return read_lab(self._handouts[name].read_bytes(), name)
         if name:
-            raise obstacles.no_such_lab(name)
+            raise obstacles.no_such_lab(name, self._names())
         raise SetupError(f"no lab is started: try `miniplane lab start {next(iter(course()))}`")
 
     def _started(self, name: str) -> tuple[Lab, Record]:

@@ -218,7 +218,8 @@ def _total(view: Json) -> None:
         _prose(f"Your best score, {view['points']} of {view['out_of']}, is the one that counts.")
     if not met:
         _prose(f"`miniplane lab start {view['name']}` tries again. Your first score is kept too.")
-    _next(view)
+    if view["state"] == "passed":
+        _next(view)
 
 
 def _next(view: Json) -> None:

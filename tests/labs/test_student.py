@@ -175,15 +175,20 @@ def test_a_checkpoint_marks_at_once_and_keeps_the_first_and_the_best_score(termi
     cluster.create(pod("mine"))
     first, second, last = attempt(False, False, True)
     assert "Not so (0 of 2)" in first and "Partly right (2 of 3)" in second
-    assert "4 of 7 points, 57%" in last
+    assert "4 of 7 points, 57%" in last and "Next:" not in last
     terminal.lab("check", status=1)
     attempt(True, True, False)
-    assert "5 of 7 points, 71%" in terminal.lab("check")
+    assert "5 of 7 points, 71%. The target is 70%. Next:" in terminal.lab("check")
     terminal.lab("start", "lifecycle-checkpoint")
     assert scores() == ("passed", 5, 4)
     assert "Your best score, 5 of 7, is the one" in attempt(False, False, False)[-1]
     assert scores() == ("passed", 5, 4)
     assert names(cluster) == ["mine"]
+
+
+def test_a_misspelt_lab_gets_the_nearest_name(terminal):
+    assert "did you mean wrong-port?" in terminal.lab("start", "Wrong port", status=2)
+    assert "lab list" in terminal.lab("start", "12", status=2)
 
 
 def test_an_instructors_lab_outlives_its_file(terminal, tmp_path):

@@ -9,6 +9,12 @@ import { openLabFile } from "./editor.js";
 const ROUTES = "/dashboard/labs";
 const MANIFEST = /\.(ya?ml|json)$/;
 const MARKS = { passed: "✓", started: "◐", new: "○" };
+// The controls that are hard to find, for the commands that a task shows.
+const IN_THE_PAGE = [
+  [/miniplane exec /, "For `exec`, choose the Pod and then Command, and type what follows the `--`."],
+  [/miniplane logs /, "For `logs`, choose the Pod and then Log."],
+  [/miniplane (request|traffic) http/, "For `request` and `traffic`, open Services and choose one."],
+];
 
 let root;
 // `lab` is the open lab, or null for the list. `notice` is what the last click led to.
@@ -54,7 +60,7 @@ async function act(action, focus) {
   draw();
   const target = root.querySelector(state.error ? ".lab-error" : focus);
   target?.focus({ preventScroll: true });
-  target?.scrollIntoView({ block: target.matches("h2, h3") ? "start" : "nearest" });
+  target?.scrollIntoView({ block: target.matches("h2, h3, .lab-latest") ? "start" : "nearest" });
 }
 
 const refresh = oneAtATime(async () => {
@@ -121,7 +127,7 @@ function entry(lab) {
   return h("li", { key: lab.name },
     h("button.lab-entry.plain", { onclick: () => act(() => open(lab.name), ".lab-title") },
       h(`span.lab-mark.lab-${lab.state}`, { role: "img", "aria-label": lab.state }, MARKS[lab.state]),
-      lab.title));
+      h("span", lab.title, " ", h("code.lab-name", lab.name))));
 }
 
 function download(event) {
@@ -142,6 +148,8 @@ function lesson(lab) {
     standing(lab),
     prose(lab.intro),
     started && files(lab),
+    started && Object.keys(lab.files).some((name) => MANIFEST.test(name)) && h("p.small-print",
+      "A file opens as the lab gave it. Your edited copy is in the editor’s menu, and its name begins with my-."),
     state.notice?.verb === "start" && !lab.checkpoint && h("p.lab-started.note",
       "The cluster now holds this lab and nothing else; one step back on the timeline undoes that. ",
       "The clock is paused: Step moves it one second, and Run lets it go."),
@@ -184,9 +192,9 @@ function footer(lab, started) {
   const start = () => tell("start", lab.checkpoint ? ".lab-ask" : ".lab-title");
   return h("div.lab-footer.stack.tight",
     h("div.row",
-      finished && lab.next && h("button.primary", { key: "next", onclick: () => act(() => open(lab.next), ".lab-title") }, "Next lab"),
+      finished && lab.state === "passed" && lab.next && h("button.primary", { key: "next", onclick: () => act(() => open(lab.next), ".lab-title") }, "Next lab"),
       !started && h("button.primary", { key: "start", onclick: start }, "Start"),
-      started && (finished || !lab.checkpoint) && h("button", { key: "start", onclick: start }, "Start again")),
+      started && (finished || !lab.checkpoint) && h(lab.checkpoint && lab.state !== "passed" ? "button.primary" : "button", { key: "start", onclick: start }, "Start again")),
     !lab.checkpoint && h("p.small-print", "Starting replaces the cluster’s contents. Rewinding undoes it."));
 }
 
@@ -259,6 +267,8 @@ function tasks(lab) {
     h("p.small-print", lab.needs_terminal
       ? "This lab needs a terminal. Watch the result here."
       : "Type the commands in a terminal. Where this page has a control for the same thing, either counts."),
+    !lab.needs_terminal && IN_THE_PAGE.filter(([command]) => lab.tasks.some((task) => command.test(task.do)))
+      .map(([, where]) => h("p.small-print", inline(where))),
     lab.tasks.map((task, index) =>
       h("section.lab-task.stack.tight", { key: index },
         h(`h4${done(index + 1) ? ".lab-passed" : ""}`, `Task ${index + 1}`, done(index + 1) && " ✓ done at the last check"),
@@ -273,7 +283,7 @@ function tasks(lab) {
       h("button", { onclick: () => tell("hint", ".lab-outcome") }, "Hint"),
       h("button", { title: lab.state === "passed" ? null : "Your report will say that you looked", onclick: () => tell("solution", ".lab-solution") }, "Solution")),
     failure && outcome("warn", `Task ${failure.task} is not done yet.`,
-      h("p", inline(`Looked for: ${failure.that}`)), h("p", inline(failure.saw)), table(failure),
+      h("p", inline(`Looked for: ${failure.that}`)), prose(failure.saw), table(failure),
       h("p.small-print", "A paused cluster changes only when you step.")),
     verb === "hint" && !hinted && outcome("good", "You need no hint: press Check."),
     hinted?.of === 0 && outcome("warn", `Task ${hinted.task} has no hints.`),

@@ -49,17 +49,26 @@ def test_the_teaching_guide(terminal, cluster):
         return [output for line, output in transcript if line == command]
 
     assert "cordon.yaml works" in outputs("miniplane lab test cordon.yaml")[0]
-    assert "Ada Lovelace,ada.json" in Path("class.csv").read_text()
     labs = [file.lab for file in course().values() if file.lab.tasks]
     assert f"has {len(labs)} labs" in guide
     plan = guide[guide.index("| 0 to 15") : guide.index("A student begins")]
     assert set(re.findall("`(.*?)`", plan)) <= course().keys()
 
 
+def test_collecting_results_without_a_board(terminal):
+    follow("docs/classroom.md", terminal, since="## Collect results")
+    assert "Ada Lovelace,ada.json" in Path("class.csv").read_text()
+
+
 def test_the_plan_for_six_weeks_has_each_lab_once():
     guide = (ROOT / "docs/teaching.md").read_text()
     plan = guide[guide.index("| week |") : guide.index("For students who do not program")]
-    assert sorted(re.findall("`(.*?)`", plan)) == sorted(course())
+    names = re.findall("`(.*?)`", plan)
+    assert sorted(names) == sorted(course())
+    parts = [
+        list(dict.fromkeys(course()[name].lab.part for name in it)) for it in (names, course())
+    ]
+    assert parts[0] == parts[1]
 
 
 @pytest.mark.slow

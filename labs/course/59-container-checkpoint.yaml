@@ -30,9 +30,34 @@ questions:
       Five Pods read the variable `MODE` from a ConfigMap. You change it from `old` to `new`. Then
       one Pod is deleted and replaced, and the container of another crashes and is restarted. How
       many of the five containers now have `new`?
-    number: 2
+    number: &new 2
     points: 2
     explanation: A variable is read whenever a container starts, so a restart is enough.
+    case:
+      setup:
+        - apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {MODE: old}}
+        - apply:
+            apiVersion: apps/v1
+            kind: Deployment
+            metadata: {name: app}
+            spec:
+              replicas: 5
+              selector: {matchLabels: {app: app}}
+              template:
+                metadata: {labels: {app: app}}
+                spec:
+                  containers:
+                    - name: app
+                      image: busybox:1.37
+                      command: [sh, -c, "echo $MODE; until [ -e /tmp/crash ]; do sleep 1; done; exit 1"]
+                      envFrom: [{configMapRef: {name: settings}}]
+        - step: 4
+        - {patch: configmap/settings, with: {data: {MODE: new}}}
+        - {delete: pod, first: true}
+        - {exec: pod, where: {STATUS: Running}, first: true, command: touch /tmp/crash}
+        - step: 10
+      checks:
+        - {that: so many have the new value, objects: podreport, where: {containers.log.text: new}, count: *new}
   - topic: settings
     ask: |
       Four Pods mount a ConfigMap as a folder, and three mount one of its keys with `subPath`. You

@@ -58,6 +58,29 @@ questions:
     others: [No such name, Status 502]
     points: 3
     explanation: Nothing listens on 3000, and the Service has no port 5000. The server itself is fine.
+    case:
+      setup:
+        - apply:
+            apiVersion: v1
+            kind: Pod
+            metadata: {name: api, labels: {app: api}}
+            spec:
+              containers:
+                - name: web
+                  image: hashicorp/http-echo:1.0
+                  args: ["-listen=:5000", "-text=hello"]
+                  ports: [{containerPort: 3000}]
+        - apply:
+            apiVersion: v1
+            kind: Service
+            metadata: {name: api}
+            spec: {selector: {app: api}, ports: [{port: 80, targetPort: 3000}]}
+        - step: 5
+        - request: http://api
+        - request: http://api:5000
+      checks:
+        - {that: port 80 refuses, requests: api, where: {port: 80, failure: refused, hop: port}}
+        - {that: port 5000 is silent, requests: api, where: {port: 5000, failure: timed out}}
 
   - topic: rollouts
     ask: |

@@ -31,6 +31,8 @@ def _name(typed: str) -> str:
         raise ValueError(f"a name needs a letter or digit, and at most {LONGEST_NAME} characters")
     if not all(each.isprintable() or each in _JOINERS for each in name):
         raise ValueError("a name cannot hold control characters")
+    if name.upper() == "YOUR NAME":  # as the board prints it
+        raise ValueError("put your own name in place of YOUR NAME")
     return name
 
 

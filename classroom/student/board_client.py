@@ -38,7 +38,8 @@ class BoardClient:
     @classmethod
     def at(cls, address: str, secret: str) -> Self:
         """The token follows from the code, so it still fits if the board gets another address."""
-        found = _ADDRESS.fullmatch(address.strip().lower())
+        # Students paste the whole command that the board prints.
+        found = next(filter(None, map(_ADDRESS.fullmatch, address.lower().split())), None)
         if not found:
             raise SetupError(
                 f"{address[:100]!r} is not an address to join. Your instructor has one,"

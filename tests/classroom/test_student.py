@@ -137,6 +137,7 @@ def test_a_mistake_in_joining_is_named(student, board, cluster):
     assert "not this class's join code" in refusal(f"{board.url}/join/aaaa-aaaa")
     assert "is not a class's board" in refusal(f"{cluster.url}/join/{board.code}")
     assert "a name needs" in refusal(board.address, " ")
+    assert "your own name" in refusal(board.address, "YOUR NAME")
     board.join("Alan")
     assert "has joined already" in refusal(board.address, "alan")
     assert "as Ada" in student.lab("class")
@@ -144,7 +145,8 @@ def test_a_mistake_in_joining_is_named(student, board, cluster):
     assert "as Ada L" in student.lab("join", typed, "--student", "Ada L")
     student.lab("leave")
     assert "in no class" in student.lab("ask", "--yes", status=2)
-    student.lab("join", board.address, "--student", "Ada L")
+    pasted = f'miniplane lab join {board.address} --student "YOUR NAME"'
+    student.lab("join", pasted, "--student", "Ada L")
     assert set(board.rows()) == {"Ada L", "Alan"}
 
 

@@ -63,11 +63,14 @@ def _table(text: str, path: Path) -> tuple[Rows, int]:
 def _header(rows: Rows) -> tuple[int, int]:
     """How many rows a title and the header take, and the name's column. Both are 0 without one."""
     top = place = 0
+    wanted: tuple[str, ...] = _HEADINGS
     for number, row in enumerate(rows, 1):
         keys = [name_key(cell) for cell in row]
-        if heading := next((each for each in _HEADINGS if each in keys), None):
+        if heading := next((each for each in wanted if each in keys), None):
             top, place = number, keys.index(heading)
-        elif top:  # of a header of two rows, the lower one counts
+            # A header's second row must have a better heading: "Student" may be somebody's role.
+            wanted = wanted[: wanted.index(heading)]
+        elif top:
             break
     return top, place
 

@@ -90,6 +90,8 @@ def test_what_counts_as_a_copy(one, other, flagged):
         ("a.txt", "name\tid\nLovelace, Ada\t1\nZoë Q\t2\n", "utf-16"),
         ("a.csv", "sep=;\nTerm 1, group B\n#;name\n1;Lovelace, Ada\n2;Zoë Q\n", "utf-8"),
         ("a.csv", 'Student,\nid,Name\n1,"Lovelace,\nAda"\n2,Zoë Q\n# May 1, 2026\n', "utf-8"),
+        ("a.csv", "name;role\nLovelace, Ada;Student\nZoë Q;TA\n", "utf-8"),
+        ("a.csv", "Student;role\nLovelace, Ada;Student\nZoë Q;Student\n", "utf-8"),
         ("a.csv", 'student, name\n1, "Lovelace, Ada"\nstudent, name\n2, Zoë Q\n', "utf-8"),
     ],
 )

@@ -20,7 +20,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
 
-from cli.cluster.signals import handling
+from cli.cluster.signals import ending_signals, handling
 
 # Windows cannot fork, and the system libraries of macOS may crash after a fork.
 _CAN_FORK = sys.platform == "linux"
@@ -79,8 +79,9 @@ def _start_fork_server() -> None:
     nowhere = os.open(os.devnull, os.O_WRONLY)
     resource_tracker.ensure_running, resource_tracker.getfd = lambda: None, lambda: nowhere
     forkserver.set_forkserver_preload(["cli.cluster.preload"])
-    # Ctrl-C and a closing terminal are meant for `up`. A new process inherits what we ignore.
-    with handling(signal.SIG_IGN, (signal.SIGINT, signal.SIGHUP)):
+    # These can reach our whole process group, but `up` needs the fork server to wait for the
+    # components. A new process inherits what we ignore.
+    with handling(signal.SIG_IGN, ending_signals()):
         forkserver.ensure_running()
 
 
@@ -105,6 +106,7 @@ def _become(arguments: list[str], output: Connection, link: Connection | None) -
     from cli.main import main
 
     setproctitle(" ".join(["miniplane", *arguments]))  # a forked process has its parent's name
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # the fork server ignores it
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for `up`, which then ends us
     if sys.platform != "win32":
         os.setsid()  # and so is a terminal that closes

@@ -79,6 +79,17 @@ def test_a_cluster_is_saved_killed_and_started_again_from_the_file(up, tmp_path,
     assert not again.kubeconfig.exists()
 
 
+def test_up_waits_for_the_last_checkpoint_if_its_whole_process_group_is_ended(up):
+    cluster = up(*ALONE)
+    server = cluster.components()["apiserver"]["pid"]
+    cluster.create(pod("kept"))
+    # `kill %1` and `timeout` also reach the fork server, which is the components' parent.
+    os.kill(int(run(["ps", "-o", "ppid=", "-p", server]).stdout), signal.SIGTERM)
+    cluster.close()
+    assert not command_line(server)
+    cluster.wait_for_output("your work is kept")
+
+
 def test_what_dies_is_started_again(up):
     cluster = up("--nodes", 1, "--without", "controllers", "--without", "scheduler")
     before = cluster.components()

@@ -49,5 +49,5 @@ function sentenceFor(names) {
   if (name === "scheduler") return "The scheduler is stopped, so it gives no Pod a node.";
   if (!name.startsWith("kubelet/")) return `The component ${name} is stopped, so it acts on nothing.`;
   const who = names.length > 1 ? `${names.length} kubelets are` : `The kubelet of ${name.split("/")[1]} is`;
-  return `${who} stopped, so no Pod there starts, stops or answers.`;
+  return `${who} stopped, so no Pod there starts or stops. None answers either, as if its node had failed.`;
 }

@@ -17,6 +17,9 @@ from miniplane.api.connection import default_folder
 from miniplane.api.errors import ApiError
 from miniplane.protocol import ROUTES, Json
 
+# The most that macOS gives.
+_OPEN_FILES = 10_240
+
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
@@ -147,10 +150,22 @@ def _begin(name: str, log_format: str) -> None:
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
     with suppress(OSError):  # the short name in `ps` and `top`, on Linux
         Path("/proc/self/comm").write_text(name)
+    _allow_many_connections()
     import_quickly()
     from miniplane.runtime.logs import configure_logs
 
     configure_logs(log_format)
+
+
+def _allow_many_connections() -> None:
+    """Each watch is an open file, and macOS starts a process with room for only 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _OPEN_FILES:
+            allowed = hard if 0 <= hard < _OPEN_FILES else _OPEN_FILES
+            resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
 
 
 def _run(name: str, setup: Callable[["miniplane.Component"], object], settings: Json) -> None:

@@ -2,9 +2,13 @@
 
 import json
 import os
+import resource
 import signal
 import socket
 import subprocess
+from contextlib import ExitStack
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -88,6 +92,22 @@ def test_up_waits_for_the_last_checkpoint_if_its_whole_process_group_is_ended(up
     cluster.close()
     assert not command_line(server)
     cluster.wait_for_output("your work is kept")
+
+
+@pytest.mark.slow
+def test_watches_are_not_limited_by_a_shell_that_allows_few_open_files(up):
+    usual = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (100, usual[1]))
+    try:
+        cluster = up(*ALONE)
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, usual)
+    with ExitStack() as watches:
+        for _ in range(150):
+            watch = HTTPConnection(urlsplit(cluster.url).netloc, timeout=PATIENCE)
+            watches.callback(watch.close)
+            watch.request("GET", path("pods") + "?watch=true")
+            assert watches.enter_context(watch.getresponse()).status == 200
 
 
 def test_what_dies_is_started_again(up):

@@ -50,8 +50,8 @@ class Scheduler:
         self.pods.subscribe(self._pod_changed)
         component.informer(Node).subscribe(self.cache.node_changed)
         component.informer(Namespace).subscribe(self.cache.groups.namespace_changed)
-        # Decisions are made one at a time, but 16 bindings may be on their way.
-        loop = component.loop(NAME, self.reconcile, workers=16, order=queue_order(self.pods))
+        # Decisions are made one at a time, but 64 bindings may be on their way.
+        loop = component.loop(NAME, self.reconcile, workers=64, order=queue_order(self.pods))
         self.queue = SchedulingQueue(loop, self.pods)
         self.unschedulable = UnschedulablePods(component, self.queue)
         self.preemptor = Preemptor(component, self.cache, self.unschedulable)

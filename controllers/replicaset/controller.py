@@ -65,7 +65,7 @@ class ReplicaSetController:
 
         try:
             pod = pod_from(replica_set.spec.template, replica_set)
-            await self.component.for_each([pod] * count, create)
+            await self.component.for_each([pod] * count, create, at_once=64)
         except ApiError as error:
             if not is_refusal(error):
                 raise

@@ -22,8 +22,6 @@ from miniplane.simulation.gate import Gate, Lane
 
 T = TypeVar("T")
 
-_WRITES_AT_ONCE = 16
-
 
 class Component:
     """What `run` hands to your `setup` function."""
@@ -110,7 +108,9 @@ class Component:
         type_ = "Warning" if warning else "Normal"
         self._recorder.add(about, type_, reason, message, part, self.clock.now())
 
-    async def for_each(self, items: Iterable[T], action: Callable[[T], Awaitable[object]]) -> None:
+    async def for_each(
+        self, items: Iterable[T], action: Callable[[T], Awaitable[object]], at_once: int = 16
+    ) -> None:
         """Do many writes, several at a time (in a turn: one at a time). A failure ends it."""
         listed = list(items)
         remaining = iter(listed)
@@ -125,7 +125,7 @@ class Component:
                 if failures:
                     return
 
-        workers = min(len(listed), _WRITES_AT_ONCE) if self.gate.is_open else 1
+        workers = min(len(listed), at_once) if self.gate.is_open else 1
         await asyncio.gather(*(worker() for _ in range(workers)))
         if failures:
             raise failures[0]

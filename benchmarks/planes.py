@@ -70,7 +70,7 @@ def _ours(folder: str, nodes: int, size: tuple[str, str, str]) -> Iterator[Plane
 
 
 def _family(pid: int) -> list[int]:
-    """A process and all that descend from it, so that the fork server counts too."""
+    """A process and all that descend from it."""
     lists = [each.read_text() for each in Path(f"/proc/{pid}/task").glob("*/children")]
     return [pid, *(each for child in " ".join(lists).split() for each in _family(int(child)))]
 

@@ -20,6 +20,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
 
+from cli.cluster.adoption import adopting
 from cli.cluster.signals import ending_signals, handling
 
 # Windows cannot fork, and the system libraries of macOS may crash after a fork.
@@ -74,13 +75,23 @@ def start(child: Child, *, first: bool) -> tuple[BaseProcess, Connection]:
         return start_by("spawn")
 
 
+def dismiss_fork_server() -> bool:
+    """It holds 10 MiB that nobody needs any more. True means that its children are now ours."""
+    if not _fork_server_pid():
+        return False
+    with adopting() as is_allowed:
+        if is_allowed:
+            _end_fork_server()
+        return is_allowed
+
+
 def _start_fork_server() -> None:
     # The tracker would be one more process. It cleans up shared memory, and we make none.
     nowhere = os.open(os.devnull, os.O_WRONLY)
     resource_tracker.ensure_running, resource_tracker.getfd = lambda: None, lambda: nowhere
     forkserver.set_forkserver_preload(["cli.cluster.preload"])
-    # These can reach our whole process group, but `up` needs the fork server to wait for the
-    # components. A new process inherits what we ignore.
+    # These can reach our whole process group, but they are for `up` alone. A new process inherits
+    # what we ignore.
     with handling(signal.SIG_IGN, ending_signals()):
         forkserver.ensure_running()
 

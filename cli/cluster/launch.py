@@ -166,6 +166,7 @@ def _run(
         supervisor.take_signals()
         for child in children[1:]:
             supervisor.spawn(child)
+        supervisor.adopt_children()
         for job in (narrate, partial(answer_restarts, restarts, place.folder, supervisor, api)):
             threading.Thread(target=job, daemon=True).start()
         supervisor.run()

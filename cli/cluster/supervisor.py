@@ -17,7 +17,8 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from queue import Empty, SimpleQueue
 
-from cli.cluster.child import Child, start
+from cli.cluster.adoption import Adopted
+from cli.cluster.child import Child, dismiss_fork_server, start
 from cli.cluster.console import Console
 from cli.cluster.signals import ending_signals
 from miniplane.api.errors import SetupError
@@ -29,13 +30,15 @@ _LONGEST_WAIT = 1
 # The API server writes a last checkpoint before it ends.
 _LONGEST_SAVE = 5
 
+Process = BaseProcess | Adopted
+
 
 @dataclass
 class Run:
     """One process of a child, from its start to its end."""
 
     child: Child
-    process: BaseProcess
+    process: Process
     # How long to wait before the next start, if this one ends early.
     delay: float
     began: float = field(default_factory=time.monotonic)
@@ -66,6 +69,13 @@ class Supervisor:
         run = self._runs[child.name] = Run(child, process, delay)
         threading.Thread(target=self._watch, args=(run, printed), daemon=True).start()
         return run
+
+    def adopt_children(self) -> None:
+        """Call it once each child has been started for the first time."""
+        if dismiss_fork_server():
+            for run in self._runs.values():
+                assert isinstance(run.process, BaseProcess)
+                run.process = Adopted(run.process)
 
     def restart(self, name: str) -> Run:
         old = self._runs[name]
@@ -134,7 +144,7 @@ class Supervisor:
             self.spawn(run.child, min(2 * waited, _LONGEST_DELAY))
 
 
-def _end(processes: list[BaseProcess], patience: float) -> None:
+def _end(processes: list[Process], patience: float) -> None:
     for process in processes:
         process.terminate()
         if sys.platform != "win32" and process.pid and process.is_alive():
@@ -143,7 +153,7 @@ def _end(processes: list[BaseProcess], patience: float) -> None:
     _wait_or_kill(processes, patience)
 
 
-def _wait_or_kill(processes: list[BaseProcess], patience: float) -> None:
+def _wait_or_kill(processes: list[Process], patience: float) -> None:
     deadline = time.monotonic() + patience
     for process in processes:
         process.join(max(deadline - time.monotonic(), 0))

@@ -6,6 +6,7 @@ import resource
 import signal
 import socket
 import subprocess
+import sys
 from contextlib import ExitStack
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -83,12 +84,13 @@ def test_a_cluster_is_saved_killed_and_started_again_from_the_file(up, tmp_path,
     assert not again.kubeconfig.exists()
 
 
-def test_up_waits_for_the_last_checkpoint_if_its_whole_process_group_is_ended(up):
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the fork server")
+def test_up_adopts_its_components_and_waits_for_the_last_checkpoint(up):
     cluster = up(*ALONE)
     server = cluster.components()["apiserver"]["pid"]
     cluster.create(pod("kept"))
-    # `kill %1` and `timeout` also reach the fork server, which is the components' parent.
-    os.kill(int(run(["ps", "-o", "ppid=", "-p", server]).stdout), signal.SIGTERM)
+    family = [line.split() for line in run(["ps", "-A", "-o", "ppid=,pid="]).stdout.splitlines()]
+    assert [str(cluster.process.pid), str(server)] in family
     cluster.close()
     assert not command_line(server)
     cluster.wait_for_output("your work is kept")

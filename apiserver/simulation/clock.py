@@ -24,7 +24,7 @@ log = structlog.get_logger()
 
 _TICKS_BETWEEN_SWEEPS = 60
 # While the clock runs, every component is asked this often, in real seconds, whether it is alive.
-_BETWEEN_ROLL_CALLS = 2.5
+_BETWEEN_ROLL_CALLS = 4.5
 
 
 class ClusterClock:

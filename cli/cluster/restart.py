@@ -15,7 +15,7 @@ from miniplane.api.blocking import BlockingClient
 
 REQUEST_FILE = "restart-apiserver"
 # Real seconds.
-_BETWEEN_LOOKS = 0.5
+_BETWEEN_LOOKS = 1
 
 
 def answer_restarts(

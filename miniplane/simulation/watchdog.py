@@ -30,6 +30,7 @@ log = structlog.get_logger()
 
 # These are real seconds. A report goes out in every second round.
 _ROUND = 0.25
+_IDLE_ROUND = 0.5
 # For what is outside the reconcilers: `setup`, `on_start`, callbacks, and filling one cache.
 _PATIENCE_OUTSIDE = 10.0
 # A thread that uses less CPU than this in a round is not computing.
@@ -96,8 +97,8 @@ class Watchdog:
     # The watchdog's thread.
 
     def _watch(self) -> None:
-        silent_rounds, cpu = 0, 0.0
-        while not self._ended.wait(_ROUND):
+        silent_rounds, cpu, in_calls = 0, 0.0, False
+        while not self._ended.wait(_ROUND if silent_rounds or in_calls else _IDLE_ROUND):
             calls = self.calls
             in_calls = bool(calls and calls.open)
             if self._loop_has_run and not self._owes_an_answer:

@@ -4,19 +4,20 @@ import pytest
 
 from miniplane.models import ObjectMeta, Pod
 from miniplane.runtime.bursts import rest_after
-from miniplane.runtime.indexes import Indexes
+from miniplane.runtime.indexes import Index
 from miniplane.simulation.causes import THE_CLOCK, Work
 
 
 @pytest.mark.parametrize(
     ("pods", "writes", "in_turn", "rests"),
-    [(2000, 1, False, [0.04]), (1000, 1, False, []), (2000, 2, False, []), (2000, 1, True, [])],
+    [(2000, 1, False, [0.1]), (100, 1, False, []), (2000, 2, False, []), (2000, 1, True, [])],
     ids=["a large recount", "a small one", "real work", "in a turn"],
 )
 async def test_a_key_rests_only_after_a_large_recount(pods, writes, in_turn, rests, monkeypatch):
     monkeypatch.setattr("asyncio.sleep", sleep := AsyncMock())
-    cached = [Pod(metadata=ObjectMeta(name=str(number))) for number in range(pods)]
-    look_up = Indexes().by(lambda pod: ["all"], cached)
+    look_up = Index(lambda pod: ["all"])
+    for number in range(pods):
+        look_up.update(None, Pod(metadata=ObjectMeta(name=str(number))))
     with Work("counter", THE_CLOCK, in_turn, writes).as_current() as work:
         look_up("all")
     await rest_after(work)

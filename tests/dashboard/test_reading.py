@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard.browser import PHONE, PROJECTOR, button, fact, panel, pods
+from tests.support.apps import daemon_set, stateful_set
+from tests.support.batch import cron_job, job
 from tests.support.harness import deployment, pod
 
 pytestmark = pytest.mark.long
@@ -111,6 +113,25 @@ def test_a_mistake_that_crashes_nothing_is_seen(page, cluster):
     pods(page, "Running").click()
     expect(page.locator(".latest")).to_contain_text(re.compile("Readiness probe failed.*81"))
     expect(page.locator(".latest")).to_be_in_viewport(ratio=1)
+
+
+def test_a_workload_is_marked_while_its_pods_are_refused(page, cluster):
+    account = {"pod_spec": {"serviceAccountName": "late"}}
+    cluster.create(stateful_set("db", **account))
+    cluster.create(daemon_set("agent", **account))
+    cluster.create(job("once", "sleep 900", **account))
+    cluster.create(
+        cron_job("often", of=job("x", "sleep 900", **account), concurrencyPolicy="Forbid")
+    )
+    cluster.create(job("late", activeDeadlineSeconds=5, pod_spec={"serviceAccountName": "never"}))
+    cluster.step(65)
+    marked = page.locator(".owner", has_text="Cannot create Pods")
+    expect(marked).to_have_count(4)
+    for name in ("db", "agent", "once", "Job…"):
+        expect(marked.filter(has_text=name)).to_have_count(1)
+    cluster.create({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "late"}})
+    cluster.step(130)
+    expect(marked).to_have_count(0)
 
 
 def test_a_stopped_component_is_named_as_the_reason(page, cluster):

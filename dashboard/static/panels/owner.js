@@ -4,9 +4,10 @@ import { patch, scaleBy } from "../state/actions.js";
 import { cluster } from "../state/cluster.js";
 import { h } from "../lib/dom.js";
 import { count, sortBy } from "../lib/lists.js";
-import { conditionOf, controllerOf, nameOf, oldestFirst } from "../state/objects.js";
+import { controllerOf, nameOf, oldestFirst } from "../state/objects.js";
 import { isWorkload } from "../state/ownership.js";
 import { iconButton, inspects, status } from "./parts.js";
+import { hasRefusedPods } from "../state/refusals.js";
 import { revisionOf, revisionsOf, rolloutState, templateToRestore } from "../state/rollouts.js";
 import { show, view } from "../state/view.js";
 
@@ -17,9 +18,9 @@ const unfolded = new Set();
 export function ownerView(owner, { narrow, fold }) {
   const { kind, metadata, resource, spec, cells } = owner;
   const progress = metadata.deletionTimestamp ? "being deleted" : progressOf(owner);
-  const refused = !narrow && isRefused(owner) && "Cannot create Pods";
-  const label = [`${kind} ${nameOf(metadata)}`, progress, refused].filter(Boolean).join(", ");
   const isRevision = narrow && resource.collection === "replicasets";
+  const refused = !isRevision && hasRefusedPods(owner) && "Cannot create Pods";
+  const label = [`${kind} ${nameOf(metadata)}`, progress, refused].filter(Boolean).join(", ");
   const name = narrow ? metadata.name.replace(`${controllerOf(owner).name}-`, "…") : metadata.name;
   const scales = !narrow && resource.subresources.includes("scale");
   // A count fits beside the kind. Anything longer gets a line of its own.
@@ -46,11 +47,6 @@ function progressOf(owner) {
   if (isWorkload(owner)) return `${"Desired" in cells ? `${cells.Ready}/${cells.Desired}` : cells.Ready} ready`;
   const [column] = resource.columns.filter((name) => !["Name", "Age", "Created At"].includes(name));
   return column && cells[column] !== null ? `${column}: ${cells[column]}` : "";
-}
-
-/** Then there is no Pod to show the trouble. Only some kinds have this condition. */
-function isRefused(owner) {
-  return isWorkload(owner) && conditionOf(owner, "ReplicaFailure")?.reason === "FailedCreate";
 }
 
 function hasRevisions(set) {

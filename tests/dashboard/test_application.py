@@ -271,6 +271,6 @@ def test_the_shared_page_shows_no_secret(browser, up):
                 expect(panel(page, "inspector")).to_contain_text("not shared")
             button(page, "Secret keys").click()
             button(page, "YAML").click()
-            expect(page.locator(".yaml")).to_contain_text("WORD: ''")
+            expect(page.locator(".yaml")).to_contain_text('WORD: ""')
     assert "WORD" in "".join(received)
     assert not re.search("hunter2|aHVudGVyMg", "".join(received))

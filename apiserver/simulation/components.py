@@ -19,8 +19,8 @@ from miniplane.protocol import Json
 
 API_SERVER = "apiserver"
 # A component is skipped after this many real seconds of silence, or sooner if it was the last time.
-# One that needs longer reports its progress twice a second.
-_PATIENCE, _SECOND_CHANCE = 3.0, 1.0
+# One that needs longer reports its progress within 0.75 seconds, and then twice a second.
+_PATIENCE, _SECOND_CHANCE = 3.0, 1.25
 # Silence is counted in pieces of this length, so that a stall of our own is not blamed on others.
 _LONGEST_LOOK = 0.25
 

@@ -86,13 +86,18 @@ def _wants_more(workload: Json) -> bool:
     is_behind = number("status.observedGeneration") < number("metadata.generation")
     match workload["kind"]:
         case "StatefulSet":
-            return is_behind or number("status.updatedReplicas") < number("spec.replicas")
+            return is_behind or number("status.replicas") < number("spec.replicas")
         case "DaemonSet":
-            wanted = number("status.desiredNumberScheduled")
-            return is_behind or number("status.updatedNumberScheduled") < wanted
+            # With a surge, a node wants a new Pod while it still has the old one.
+            rolls = dig(workload, "spec.updateStrategy.type", "") != "OnDelete"
+            served = "status.updatedNumberScheduled" if rolls else "status.currentNumberScheduled"
+            return is_behind or number(served) < number("status.desiredNumberScheduled")
         case "Job":
             is_over = is_suspended or Job.from_wire(workload).end
-            return not is_over and number("status.active") < number("spec.parallelism")
+            # With no `completions`, the first success says that the work has run out.
+            parallelism, succeeded = number("spec.parallelism"), number("status.succeeded")
+            left = dig(workload, "spec.completions", 0 if succeeded else parallelism) - succeeded
+            return not is_over and number("status.active") < min(parallelism, left)
     return not is_suspended
 
 

@@ -9,6 +9,8 @@ from controllers.resource_quota import status_of
 from miniplane.api.errors import ApiError
 from miniplane.models.resource_quota import ResourceQuotaSpec
 from miniplane.timestamps import format_time
+from tests.support.apps import stateful_set
+from tests.support.batch import job
 from tests.support.harness import Api, deployment, pod, service
 from tests.support.policy import claim_of, limit_range, quota, selecting, sized
 from tests.support.real_cluster import RealCluster
@@ -83,6 +85,27 @@ def test_a_refused_pod_is_explained_and_comes_once_there_is_room(cluster):
     cluster.patch("resourcequotas", "team", {"spec": {"hard": {"pods": "3"}}})
     cluster.step_until(lambda: len(cluster.list("pods")) == 3)
     assert "cannot create" not in cluster.cli("why", "deployment/web").stdout
+
+
+def test_a_pod_that_waits_for_its_update_is_not_a_refused_one(cluster):
+    cluster.create(quota("few", {"pods": 1}))
+    cluster.create(stateful_set("db", 2, updateStrategy={"type": "OnDelete"}))
+    cluster.step_until(lambda: "was refused" in cluster.cli("why", "statefulset/db").stdout)
+    template = {"metadata": {"annotations": {"edition": "2"}}}
+    cluster.patch("statefulsets", "db", {"spec": {"replicas": 1, "template": template}})
+    cluster.step()
+    assert "was refused" not in cluster.cli("why", "statefulset/db").stdout
+
+
+def test_a_work_queue_wants_no_refused_pod_after_its_first_success(cluster):
+    cluster.create(quota("few", {"count/pods": 2}))
+    cluster.create(job("queue", "until [ -e /tmp/done ]; do sleep 1; done", parallelism=3))
+    cluster.step(4)
+    assert "was refused" in cluster.cli("why", "job/queue").stdout
+    cluster.cli("exec", cluster.list("pods")[0]["metadata"]["name"], "--", "touch", "/tmp/done")
+    cluster.step_until(lambda: cluster.get("jobs", "queue")["status"].get("succeeded"))
+    assert cluster.get("jobs", "queue")["status"]["active"] == 1
+    assert "was refused" not in cluster.cli("why", "job/queue").stdout
 
 
 def test_a_cluster_that_is_over_a_later_quota_can_be_edited(cluster):

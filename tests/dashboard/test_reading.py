@@ -9,6 +9,7 @@ from tests.dashboard.browser import PHONE, PROJECTOR, button, fact, panel, pods
 from tests.support.apps import daemon_set, stateful_set
 from tests.support.batch import cron_job, job
 from tests.support.harness import deployment, pod
+from tests.support.policy import quota
 
 pytestmark = pytest.mark.long
 
@@ -132,6 +133,19 @@ def test_a_workload_is_marked_while_its_pods_are_refused(page, cluster):
     cluster.create({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "late"}})
     cluster.step(130)
     expect(marked).to_have_count(0)
+
+
+def test_a_refusal_is_old_news_once_no_pod_is_wanted(page, cluster):
+    cluster.create(quota("few", {"pods": 1, "count/jobs.batch": 0}))
+    cluster.create(cron_job("often"))
+    cluster.create(stateful_set("db", 2, updateStrategy={"type": "OnDelete"}))
+    cluster.step(65)
+    for what in ("Pods", "Jobs"):
+        expect(page.locator(".refused", has_text=f"Cannot create {what}")).to_have_count(1)
+    template = {"metadata": {"annotations": {"edition": "2"}}}
+    cluster.patch("statefulsets", "db", {"spec": {"replicas": 1, "template": template}})
+    cluster.step(2)
+    expect(page.locator(".refused")).to_have_text(["Cannot create Jobs"])
 
 
 def test_a_stopped_component_is_named_as_the_reason(page, cluster):

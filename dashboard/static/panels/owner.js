@@ -7,7 +7,7 @@ import { count, sortBy } from "../lib/lists.js";
 import { controllerOf, nameOf, oldestFirst } from "../state/objects.js";
 import { isWorkload } from "../state/ownership.js";
 import { iconButton, inspects, status } from "./parts.js";
-import { hasRefusedPods } from "../state/refusals.js";
+import { isRefused } from "../state/refusals.js";
 import { revisionOf, revisionsOf, rolloutState, templateToRestore } from "../state/rollouts.js";
 import { show, view } from "../state/view.js";
 
@@ -19,7 +19,7 @@ export function ownerView(owner, { narrow, fold }) {
   const { kind, metadata, resource, spec, cells } = owner;
   const progress = metadata.deletionTimestamp ? "being deleted" : progressOf(owner);
   const isRevision = narrow && resource.collection === "replicasets";
-  const refused = !isRevision && hasRefusedPods(owner) && "Cannot create Pods";
+  const refused = !isRevision && isRefused(owner) && `Cannot create ${resource.collection === "cronjobs" ? "Jobs" : "Pods"}`;
   const label = [`${kind} ${nameOf(metadata)}`, progress, refused].filter(Boolean).join(", ");
   const name = narrow ? metadata.name.replace(`${controllerOf(owner).name}-`, "…") : metadata.name;
   const scales = !narrow && resource.subresources.includes("scale");

@@ -8,9 +8,8 @@ import { isWorkload } from "./ownership.js";
 const ATTEMPTS = ["FailedCreate", "SuccessfulCreate"];
 
 /** Only some kinds have a condition for it. The controllers of the others leave an Event. */
-export function hasRefusedPods(owner) {
-  if (!isWorkload(owner)) return false;
-  if (conditionOf(owner, "ReplicaFailure")?.reason === "FailedCreate") return true;
+export function isRefused(owner) {
+  if (isWorkload(owner) && conditionOf(owner, "ReplicaFailure")?.reason === "FailedCreate") return true;
   const isAttempt = ({ involvedObject, reason }) => involvedObject?.uid === owner.metadata.uid && ATTEMPTS.includes(reason);
   return wantsMore(owner) && all("events").findLast(isAttempt)?.reason === "FailedCreate";
 }
@@ -20,11 +19,18 @@ function wantsMore({ resource, metadata, spec, status = {}, cells }) {
   const isBehind = (status.observedGeneration ?? 0) < metadata.generation;
   switch (resource.collection) {
     case "statefulsets":
-      return isBehind || (status.updatedReplicas ?? 0) < spec.replicas;
-    case "daemonsets":
-      return isBehind || (status.updatedNumberScheduled ?? 0) < status.desiredNumberScheduled;
-    case "jobs":
-      return cells.Status === "Running" && !spec.suspend && (status.active ?? 0) < spec.parallelism;
+      return isBehind || (status.replicas ?? 0) < spec.replicas;
+    case "daemonsets": {
+      const served = spec.updateStrategy.type === "OnDelete" ? status.currentNumberScheduled : status.updatedNumberScheduled;
+      return isBehind || (served ?? 0) < status.desiredNumberScheduled;
+    }
+    case "jobs": {
+      const { active = 0, succeeded = 0 } = status;
+      const left = (spec.completions ?? (succeeded ? 0 : spec.parallelism)) - succeeded;
+      return cells.Status === "Running" && !spec.suspend && active < Math.min(spec.parallelism, left);
+    }
+    case "cronjobs":
+      return !spec.suspend;
     default:
       return false;
   }

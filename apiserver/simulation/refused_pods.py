@@ -15,7 +15,7 @@ from apiserver.kinds.replica_set import REPLICA_SETS
 from apiserver.kinds.replication_controller import REPLICATION_CONTROLLERS
 from apiserver.kinds.stateful_set import STATEFUL_SETS
 from apiserver.simulation.cluster import SimulatedCluster
-from miniplane.models.job import Job
+from miniplane.models.job import Job, wanted_active
 from miniplane.protocol import Json
 
 # Words of a refusal, and where to look next.
@@ -81,7 +81,6 @@ def _wants_more(workload: Json) -> bool:
     def number(path: str) -> int:
         return dig(workload, path, 0)
 
-    is_suspended = dig(workload, "spec.suspend", False)
     # If its new revision is refused, its status still describes the old spec.
     is_behind = number("status.observedGeneration") < number("metadata.generation")
     match workload["kind"]:
@@ -93,12 +92,11 @@ def _wants_more(workload: Json) -> bool:
             served = "status.updatedNumberScheduled" if rolls else "status.currentNumberScheduled"
             return is_behind or number(served) < number("status.desiredNumberScheduled")
         case "Job":
-            is_over = is_suspended or Job.from_wire(workload).end
-            # With no `completions`, the first success says that the work has run out.
-            parallelism, succeeded = number("spec.parallelism"), number("status.succeeded")
-            left = dig(workload, "spec.completions", 0 if succeeded else parallelism) - succeeded
-            return not is_over and number("status.active") < min(parallelism, left)
-    return not is_suspended
+            job = Job.from_wire(workload)
+            active, succeeded = job.status.active, job.status.succeeded
+            wanted = wanted_active(job.spec, active=active, succeeded=succeeded)
+            return not job.end and active < wanted
+    return not dig(workload, "spec.suspend", False)
 
 
 def _name_of(workload: Json) -> str:

@@ -11,24 +11,17 @@ from controllers.shared.pods import has_failed
 from miniplane import timings
 from miniplane.models import Container, Pod
 from miniplane.models.container import EnvSource, EnvVar, FieldRef
-from miniplane.models.job import Job
+from miniplane.models.job import Job, wanted_active
 
 _INDEX_VARIABLE = "JOB_COMPLETION_INDEX"
-
-
-def wanted_active(job: Job, tally: Tally) -> int:
-    parallelism = 0 if job.spec.suspend else job.spec.parallelism or 0
-    if job.spec.completions is not None:
-        return max(min(parallelism, job.spec.completions - tally.succeeded), 0)
-    # The Pods share a queue of work. One success means that it is empty, so no more are started.
-    return min(parallelism, len(tally.active)) if tally.succeeded else parallelism
 
 
 def pods_to_create(job: Job, tally: Tally) -> list[int | None]:
     """The index of each new Pod, or None for each if the Job has no indexes."""
     waited_for = tally.terminating if job.spec.pod_replacement_policy == "Failed" else []
     busy = [*tally.active, *waited_for]
-    count = max(min(wanted_active(job, tally) - len(busy), MOST_AT_ONCE), 0)
+    wanted = wanted_active(job.spec, active=len(tally.active), succeeded=tally.succeeded)
+    count = max(min(wanted - len(busy), MOST_AT_ONCE), 0)
     if not job.spec.indexed:
         return [None] * count
     taken = {index_of(job, pod) for pod in busy}
@@ -44,7 +37,8 @@ def surplus_pods(job: Job, tally: Tally) -> list[Pod]:
         if not job.spec.indexed or (index is not None and index not in taken):
             kept.append(pod.uid)
             taken.add(index)
-    staying = set(kept[: wanted_active(job, tally)])
+    wanted = wanted_active(job.spec, active=len(tally.active), succeeded=tally.succeeded)
+    staying = set(kept[:wanted])
     return [pod for pod in tally.active if pod.uid not in staying]
 
 

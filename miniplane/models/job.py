@@ -137,3 +137,12 @@ class Job(Resource):
     def end(self) -> Condition | None:
         """Complete or Failed, once it has finished."""
         return self.status.condition("Complete", "Failed")
+
+
+def wanted_active(spec: JobSpec, *, active: int, succeeded: int) -> int:
+    """How many Pods a Job that is not over should have running now."""
+    parallelism = 0 if spec.suspend else spec.parallelism or 0
+    if spec.completions is not None:
+        return max(min(parallelism, spec.completions - succeeded), 0)
+    # The Pods share a queue of work. One success means that it is empty, so no more are started.
+    return min(parallelism, active) if succeeded else parallelism

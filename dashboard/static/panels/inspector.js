@@ -2,7 +2,7 @@
 
 import { remove } from "../state/actions.js";
 import { get, ROUTES, withQuery } from "../lib/api.js";
-import { all, cluster } from "../state/cluster.js";
+import { cluster } from "../state/cluster.js";
 import { commandView } from "./container-command.js";
 import { filesView } from "./container-files.js";
 import { logView } from "./container-log.js";
@@ -11,7 +11,7 @@ import { h } from "../lib/dom.js";
 import { eventView, latestView, newestFirst } from "./events.js";
 import { isWorkload } from "../state/ownership.js";
 import { linksView } from "./links.js";
-import { nameOf } from "../state/objects.js";
+import { eventsOf, nameOf } from "../state/objects.js";
 import { oneAtATime, sleep } from "../lib/pace.js";
 import { withCode } from "./parts.js";
 import { facts, podFacts, schedulingView } from "./pod-facts.js";
@@ -41,10 +41,9 @@ export function inspectorView() {
 
 /** `object` is missing if the selected one does not exist at this point in time. */
 function factsView(object) {
-  const { uid } = view.selected.metadata;
   const collection = object?.resource.collection;
   const { chain = [], advice, stopped } = explanation(object);
-  const events = all("events").filter((event) => event.involvedObject?.uid === uid);
+  const events = eventsOf(view.selected);
   return [
     stopped && h("p.advice.note.warn", { key: "stopped" }, withCode(stopped)),
     advice && h("p.advice.note", withCode(advice)),

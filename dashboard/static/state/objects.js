@@ -57,6 +57,11 @@ export function conditionOf(object, type) {
   return object.status?.conditions?.find((condition) => condition.type === type);
 }
 
+/** The one that changed last comes last. */
+export function eventsOf({ metadata }) {
+  return all("events").filter((event) => event.involvedObject?.uid === metadata.uid);
+}
+
 /** The Table's RESTARTS, without the "(20s ago)" that no watch event keeps fresh. */
 export function restartsOf(pod) {
   return parseInt(pod.cells.Restarts, 10);

@@ -1,8 +1,7 @@
 // A Pod that the API server refuses is never stored, so only its workload can show the trouble.
 // `why` finds the message in the same way: see apiserver/simulation/refused_pods.py.
 
-import { all } from "./cluster.js";
-import { conditionOf } from "./objects.js";
+import { conditionOf, eventsOf } from "./objects.js";
 import { isWorkload } from "./ownership.js";
 
 const ATTEMPTS = ["FailedCreate", "SuccessfulCreate"];
@@ -10,8 +9,8 @@ const ATTEMPTS = ["FailedCreate", "SuccessfulCreate"];
 /** Only some kinds have a condition for it. The controllers of the others leave an Event. */
 export function isRefused(owner) {
   if (isWorkload(owner) && conditionOf(owner, "ReplicaFailure")?.reason === "FailedCreate") return true;
-  const isAttempt = ({ involvedObject, reason }) => involvedObject?.uid === owner.metadata.uid && ATTEMPTS.includes(reason);
-  return wantsMore(owner) && all("events").findLast(isAttempt)?.reason === "FailedCreate";
+  const isAttempt = ({ reason }) => ATTEMPTS.includes(reason);
+  return wantsMore(owner) && eventsOf(owner).findLast(isAttempt)?.reason === "FailedCreate";
 }
 
 /** An Event stays after the workload has been scaled down, or has ended. Then it is old news. */

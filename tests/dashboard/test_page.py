@@ -89,6 +89,24 @@ def test_turns_queues_and_switches(page, cluster):
     cluster.command("speed", speed=1)
 
 
+def test_the_last_command_has_the_last_word_when_replies_overtake_each_other(page, cluster):
+    cluster.create(example("checkout.yaml"))
+    cluster.command("stop", name="scheduler")
+    held = []
+    page.route("**/step", lambda route: held.append((route, route.fetch())), times=1)
+    button(page, "One turn").click()
+    expect(pods(page, "no node")).to_have_count(2)
+    step(page)
+    expect(panel(page, "timeline")).to_contain_text("step to second")
+
+    [(route, response)] = held
+    with page.expect_request_finished(lambda request: request.url.endswith("/history")):
+        route.fulfill(response=response)
+    page.evaluate("new Promise(requestAnimationFrame)")
+    expect(page.get_by_role("alert")).to_contain_text("Skipped: scheduler (stopped)")
+    cluster.command("start", name="scheduler")
+
+
 def test_each_arrow_is_a_real_write_or_watch_event_and_touches_the_api_server(page, cluster):
     cluster.create(pod("web"))
     cluster.step()

@@ -15,8 +15,12 @@ async function attempt(work) {
   }
 }
 
+let ordered = Promise.resolve();
+
+/** Replies can overtake each other. We return them in order, so that the newest one stays on the screen. */
 export function order(name, parameters) {
-  return attempt(() => command(name, parameters));
+  const reply = attempt(() => command(name, parameters));
+  return (ordered = ordered.then(() => reply));
 }
 
 export function remove(object, options = {}) {

@@ -79,6 +79,7 @@ class ApiServer:
         self._cable = Cable(cluster, self.components, ApiForPods(self._application_for_pods))
         self._requests = Requests(cluster, self._cable)
         self._clock.after_each_second.append(self._requests.send_traffic)
+        self._clock.has_traffic = self._requests.has_traffic
         self._commands = Commands(cluster, self.components, self._clock, self._requests)
         self._trials = Trials(cluster, self._clock, self._commands.jump_in_time)
         self._checkpoints = recovery and Checkpoints(

@@ -37,6 +37,8 @@ class ClusterClock:
         self.lock = asyncio.Lock()
         # What happens in each second, once the components have done their work for it.
         self.after_each_second: list[Callable[[], Awaitable[None]]] = []
+        # A request must find its node in the second in which it is sent.
+        self.has_traffic: Callable[[], bool] = lambda: False
         self._cluster = cluster
         self._components = components
         self._question = 0
@@ -57,21 +59,23 @@ class ClusterClock:
             async with self.lock:
                 if not self.paused:
                     self._tick("run", "running")
-                    self._call_the_roll()
                     # Wait for the kubelets, or a slow one would miss heartbeats and look dead.
-                    await self.ask([name for name in self.working() if name.startswith("kubelet/")])
+                    # Their answers cost CPU, and at real speed one in each roll call is enough.
+                    waits = self._call_the_roll() or self.speed > 1 or self.has_traffic()
+                    kubelets = [name for name in self.working() if name.startswith("kubelet/")]
+                    await self.ask(kubelets if waits else [])
                     await self._end_second()
 
-    def _call_the_roll(self) -> None:
-        """Put the tick's question to every component. The tick does not wait for these answers."""
+    def _call_the_roll(self) -> bool:
+        """If it is due, put the tick's question to every component. This does not wait."""
         is_due = time.monotonic() > self._last_roll_call + _BETWEEN_ROLL_CALLS
-        if is_due and (not self._roll_call or self._roll_call.done()):
-            names, question = self.working(), self._question + 1
-            self._components.note_question(names, question)
-            self._roll_call = asyncio.create_task(
-                self._components.wait_for_answers(names, question)
-            )
-            self._last_roll_call = time.monotonic()
+        if not is_due or (self._roll_call and not self._roll_call.done()):
+            return False
+        names, question = self.working(), self._question + 1
+        self._components.note_question(names, question)
+        self._roll_call = asyncio.create_task(self._components.wait_for_answers(names, question))
+        self._last_roll_call = time.monotonic()
+        return True
 
     def working(self) -> list[str]:
         return [

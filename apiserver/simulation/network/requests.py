@@ -80,10 +80,13 @@ class Requests:
             streams, why = [*others, stream], f"traffic: {change.rate} a second to {change.url}"
         self._cable.change_traffic(Cause(person, why), streams=streams)
 
+    def has_traffic(self) -> bool:
+        return any(stream.rate for stream in self._cable.traffic.streams)
+
     async def send_traffic(self) -> None:
         """This second's requests. They are sent once the nodes have done their work for it."""
-        streams = self._cable.traffic.streams
-        if any(stream.rate for stream in streams):
+        if self.has_traffic():
+            streams = self._cable.traffic.streams
             sent = [await self._send(stream) if stream.rate else stream for stream in streams]
             self._cable.change_traffic(streams=sent)
 

@@ -1,7 +1,7 @@
 """What `up` and the API server both know about saved clusters and checkpoints."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 FORMAT = "miniplane-cluster"
@@ -28,7 +28,7 @@ class Tally:
 
     def encoded(self) -> bytes:
         """Its length never changes, so one write replaces it whole, even on a full disk."""
-        return json.dumps(asdict(self)).encode().ljust(_TALLY_BYTES)
+        return json.dumps(vars(self)).encode().ljust(_TALLY_BYTES)
 
 
 def read_tally(folder: Path) -> Tally | None:

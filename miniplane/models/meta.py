@@ -128,7 +128,10 @@ class Resource(Model):
     @property
     def controller(self) -> OwnerReference | None:
         """The one owner that manages this object."""
-        return next((owner for owner in self.metadata.owner_references if owner.controller), None)
+        for owner in self.metadata.owner_references:
+            if owner.controller:
+                return owner
+        return None
 
     def annotated(self, changes: Mapping[str, str | None]) -> Self:
         """A copy with these annotations set. None removes one."""

@@ -126,6 +126,6 @@ class Component:
                     return
 
         workers = min(len(listed), at_once) if self.gate.is_open else 1
-        await asyncio.gather(*(worker() for _ in range(workers)))
+        await (asyncio.gather(*(worker() for _ in range(workers))) if workers > 1 else worker())
         if failures:
             raise failures[0]

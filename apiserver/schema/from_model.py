@@ -25,6 +25,7 @@ from miniplane.models.meta import Resource
 _SCALARS = {str: "string", int: "integer", bool: "boolean", float: "number"}
 _EMPTY = {"string": "", "integer": 0, "boolean": False, "object": {}}
 _BOUNDS = {"ge": "minimum", "le": "maximum", "lt": "maximum"}
+_CONVERTERS = (BeforeValidator, AfterValidator, PlainSerializer)
 _INT32 = {"minimum": -(2**31), "maximum": 2**31 - 1}
 
 
@@ -55,7 +56,7 @@ def models_under(*roots: Schema) -> list[type[Model]]:
 
 
 def _field(info: FieldInfo) -> Schema:
-    schema = _of_annotation(info.rebuild_annotation())
+    schema = _of_annotated(info.annotation, *info.metadata)
     default = info.default_factory() if info.default_factory else info.default  # type: ignore[call-arg]
     omitted: tuple[type, ...] = ()
     default = next((each.value for each in info.metadata if isinstance(each, Filled)), default)
@@ -96,14 +97,13 @@ def _of_annotation(annotation: Any) -> Schema:
 
 
 def _of_annotated(base: Any, *marks: Any) -> Schema:
-    converters = BeforeValidator | AfterValidator | PlainSerializer
-    is_converted = any(isinstance(each, converters) for each in marks)
+    is_converted = any(isinstance(each, _CONVERTERS) for each in marks)
     if is_converted and MAY_BE_NULL not in marks:  # a quantity, a time or base64
-        kept = [each for each in marks if isinstance(each, converters) or _bounds(each)]
-        return Schema(type="string", canonical=_round_trip(Annotated[base, *kept]))
+        kept = [each for each in marks if isinstance(each, _CONVERTERS) or _bounds(each)]
+        return Schema(type="string", canonical=_round_trip(base, kept))
     schema = _of_annotation(base)
     bounds = {name: bound for each in marks for name, bound in _bounds(each).items()}
-    return replace(schema, constraints=schema.constraints | bounds)
+    return replace(schema, constraints=schema.constraints | bounds) if bounds else schema
 
 
 def _bounds(mark: Any) -> dict[str, Any]:
@@ -115,10 +115,10 @@ def _bounds(mark: Any) -> dict[str, Any]:
     }
 
 
-def _round_trip(annotation: Any) -> Callable[[Any], Any]:
+def _round_trip(base: Any, marks: list[Any]) -> Callable[[Any], Any]:
     @cache
     def adapter() -> TypeAdapter[Any]:  # it is slow to make, and most are never used
-        return TypeAdapter(annotation)
+        return TypeAdapter(Annotated[base, *marks])
 
     def canonical(value: Any) -> Any:
         try:

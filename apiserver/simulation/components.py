@@ -81,6 +81,7 @@ class Components:
         self._itself = Member(API_SERVER, Process(os.getpid()), connections=1)
         self._activity = asyncio.Event()
         self._watches: dict[str, list[Watch]] = {}
+        self._unpublished: set[str] = set()
         cluster.watches.observers.append(self._observe_watch)
         self._publish(API_SERVER)
 
@@ -125,7 +126,7 @@ class Components:
             member.returning = False
         self._watches.setdefault(name, []).append(watch)
         send_bookmark(watch, self._cluster.store.version)
-        self._changed(name)
+        self._watches_changed(name)
         try:
             yield
         finally:
@@ -134,7 +135,18 @@ class Components:
                 del self._watches[name]
             if member:
                 member.connections -= 1
-            asyncio.get_running_loop().call_soon(self._changed, name)
+            self._watches_changed(name)
+
+    def _watches_changed(self, name: str) -> None:
+        """A component opens and closes dozens of watches together. One write tells of them all."""
+
+        def publish() -> None:
+            self._unpublished.remove(name)
+            self._changed(name)
+
+        if name not in self._unpublished:
+            self._unpublished.add(name)
+            asyncio.get_running_loop().call_soon(publish)
 
     def bring_up_to_date(self, name: str, resource: str | None = None) -> None:
         """Send bookmarks, which tell a component that its caches have missed no change."""

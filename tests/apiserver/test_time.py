@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -262,3 +263,20 @@ def test_kubectl_lists_events_in_the_order_that_they_happened(cluster):
     rows = cluster.kubectl("events", "--for=pod/a", "--no-headers").stdout
     reasons = ["Scheduled", "Pulling", "Pulled", "Created", "Started"]
     assert sorted(reasons, key=lambda reason: rows.index(f" {reason} ")) == reasons
+
+
+def test_at_real_speed_a_tick_waits_for_the_kubelets_only_under_traffic(up):
+    own = up("--nodes", 1)
+
+    def waits():
+        """For each tick from now on, whether the kubelet must answer it."""
+        [now] = own.list("simulations")
+        tick = now["tick"]
+        for event in own.watch("simulations", now["metadata"]["resourceVersion"]):
+            if event["object"]["tick"] > tick:
+                tick = event["object"]["tick"]
+                yield "kubelet/worker-01" in event["object"]["asked"]
+
+    assert not all(waits())
+    own.command("traffic", url="http://web")
+    assert list(islice(waits(), 3)) == [True] * 3

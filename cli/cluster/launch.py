@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import click
+import yaml
 
 from cli import context, options
 from cli.cluster import host
@@ -138,8 +139,6 @@ def _run(
     restarts, children[0].link = multiprocessing.Pipe()
 
     def announce(paused: bool) -> None:
-        import yaml  # only now, so that the children start sooner
-
         write_atomically(place.kubeconfig, yaml.safe_dump(kubeconfig_for_kubectl(place.url)))
         _banner(console, place, supervisor.pids(), paused, is_new)
         if has_earlier_work:

@@ -150,9 +150,10 @@ SECURED = [
 ]
 
 
-def label(api, **labels):
+def label(api, query=None, **labels):
     labels = {PREFIX + key.replace("_", "-"): value for key, value in labels.items()}
-    return api.patch(f"namespaces/{api.namespace}", {"metadata": {"labels": labels}})
+    patch = {"metadata": {"labels": labels}}
+    return api.patch(f"namespaces/{api.namespace}", patch, **(query or {}))
 
 
 def judged(answer):
@@ -182,6 +183,9 @@ def test_labelling_a_namespace_checks_the_labels_and_its_pods(ours, theirs):
     def story(api):
         for manifest in (pod("a"), pod("b"), pod("c"), pod("d", hostNetwork=True)):
             api.create(manifest)
+        # A real server reads the Pods from a cache, so ask until it has seen the last one.
+        tries = (label(api, {"dryRun": "All"}, enforce="baseline") for _ in range(1000))
+        assert any(each.warnings for each in tries)
         for level in ("baseline", "restricted", "baseline"):
             warnings = label(api, enforce=level).warnings
             yield [re.sub(r"test-\w+", "NAME", each) for each in warnings]

@@ -1,6 +1,7 @@
 """Real Chromium on the dashboard, and the few gestures that most tests make."""
 
 import re
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -110,6 +111,25 @@ def step(page, count=1):
     for _ in range(count):
         with page.expect_response("**/step"):
             button(page, "Step").click()
+
+
+@contextmanager
+def holding(page, pattern):
+    """Holds the page's requests to these URLs. Gives a function that waits for the next one."""
+    held = []
+
+    def next_request():
+        deadline = time.monotonic() + PATIENCE
+        while not held:
+            assert time.monotonic() < deadline, f"the page sent nothing to {pattern}"
+            page.evaluate("new Promise(requestAnimationFrame)")
+        return held.pop(0)
+
+    page.route(pattern, lambda route: held.append(route))
+    try:
+        yield next_request
+    finally:
+        page.unroute(pattern)
 
 
 def slide(slider, stop, stops):

@@ -14,6 +14,7 @@ from tests.dashboard.browser import (
     MARKUP,
     button,
     fact,
+    holding,
     new_tab,
     panel,
     pods,
@@ -25,6 +26,13 @@ from tests.support.custom_kinds import custom, definition
 from tests.support.harness import deployment, example, pod
 
 pytestmark = pytest.mark.slow
+
+NOTE_EACH_NOTICE = """() => {
+    const notice = document.querySelector("#notice");
+    window.notices = [];
+    const observer = new MutationObserver(() => notices.push(notice.textContent));
+    observer.observe(notice, { subtree: true, childList: true, characterData: true });
+}"""
 
 
 def test_the_timeline_drags_the_cluster_back_and_forth(page, cluster):
@@ -89,22 +97,26 @@ def test_turns_queues_and_switches(page, cluster):
     cluster.command("speed", speed=1)
 
 
-def test_the_last_command_has_the_last_word_when_replies_overtake_each_other(page, cluster):
+@pytest.mark.parametrize("then_fails", [False, True])
+def test_a_late_reply_does_not_replace_the_notice_of_a_later_command(page, cluster, then_fails):
     cluster.create(example("checkout.yaml"))
     cluster.command("stop", name="scheduler")
-    held = []
-    page.route("**/step", lambda route: held.append((route, route.fetch())), times=1)
-    button(page, "One turn").click()
-    expect(pods(page, "no node")).to_have_count(2)
-    step(page)
-    expect(panel(page, "timeline")).to_contain_text("step to second")
+    with holding(page, "**/step") as next_request:
+        button(page, "One turn").click()
+        first = next_request()
+        late_reply = first.fetch()
+        button(page, "Step").click()
+        second = next_request()
+        second.fulfill(response=second.fetch(), body="not JSON" if then_fails else None)
+        notice = "JSON" if then_fails else "Skipped: scheduler (stopped)"
+        expect(page.get_by_role("alert")).to_contain_text(notice)
 
-    [(route, response)] = held
-    with page.expect_request_finished(lambda request: request.url.endswith("/history")):
-        route.fulfill(response=response)
-    page.evaluate("new Promise(requestAnimationFrame)")
-    expect(page.get_by_role("alert")).to_contain_text("Skipped: scheduler (stopped)")
+        page.evaluate(NOTE_EACH_NOTICE)
+        with page.expect_request_finished(lambda request: request.url.endswith("/history")):
+            first.fulfill(response=late_reply)
     cluster.command("start", name="scheduler")
+    expect(page.get_by_label("scheduler", exact=True)).to_contain_text("2 queued")
+    assert not any("writes" in each for each in page.evaluate("notices"))
 
 
 def test_each_arrow_is_a_real_write_or_watch_event_and_touches_the_api_server(page, cluster):

@@ -28,7 +28,8 @@ export function clockView() {
 
 async function step() {
   const reply = await order("step", { count: 1 });
-  if (reply && !sayWhatFailed(reply) && reply.skipped?.length) sayWhoWasSkipped(reply);
+  if (!reply || reply.overtaken || sayWhatFailed(reply)) return;
+  if (reply.skipped?.length) sayWhoWasSkipped(reply);
 }
 
 function turnView() {
@@ -54,7 +55,7 @@ function turnView() {
 
 async function takeTurn(name) {
   const reply = await order("step", { turn: name });
-  if (!reply || sayWhatFailed(reply)) return;
+  if (!reply || reply.overtaken || sayWhatFailed(reply)) return;
   if (reply.skipped?.some((each) => each.name === name)) return sayWhoWasSkipped(reply);
   const writes = reply.turns.flatMap((turn) => turn.wrote).filter(({ kind }) => kind !== "Event");
   const made = `made ${reply.omitted ? "over " : ""}${count(writes.length, "write")}`;

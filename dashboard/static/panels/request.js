@@ -10,6 +10,7 @@ import { show, view } from "../state/view.js";
 // By the UID of the Service or Ingress.
 const typedUrls = new Map();
 let last = {};
+let sent = 0;
 
 // After a rewind or a restart, that request may never have been sent.
 bootChanges.addEventListener("boot", () => {
@@ -24,7 +25,9 @@ export function requestView(object) {
   const oninput = ({ target }) => typedUrls.set(uid, target.value);
   const asked = () => ({ url: (typedUrls.get(uid) ?? url).trim(), namespace });
   const sendOne = async () => {
+    const number = ++sent;
     const reply = await order("request", asked());
+    if (number < sent) return; // Only the newest request's hops are shown.
     last = reply ? { uid, ...reply } : {};
     show({});
     document.querySelector(".request .note")?.scrollIntoView({ block: "nearest" });

@@ -15,12 +15,15 @@ async function attempt(work) {
   }
 }
 
-let ordered = Promise.resolve();
+let lastSent = 0;
+let lastAnswered = 0;
 
-/** Replies can overtake each other. We return them in order, so that the newest one stays on the screen. */
-export function order(name, parameters) {
-  const reply = attempt(() => command(name, parameters));
-  return (ordered = ordered.then(() => reply));
+/** Replies can arrive in any order. One is `overtaken` if a later command has already had its answer. */
+export async function order(name, parameters) {
+  const number = ++lastSent;
+  const reply = await attempt(() => command(name, parameters));
+  lastAnswered = Math.max(lastAnswered, number);
+  return reply && { ...reply, overtaken: number < lastAnswered };
 }
 
 export function remove(object, options = {}) {

@@ -97,7 +97,9 @@ def scene(request, tmp_path):
     with closing(Cluster(tmp_path, *flags)) as cluster, closing(Programs(tmp_path)) as programs:
         programs.start_component("kube-scheduler", cluster.kubeconfig)
         chosen = f"--controllers={','.join(REAL_CONTROLLERS)}"
-        programs.start_component("kube-controller-manager", cluster.kubeconfig, chosen)
+        # By default a claim that missed its volume waits 15 seconds, which is most of our patience.
+        retry = "--pvclaimbinder-sync-period=1s"
+        programs.start_component("kube-controller-manager", cluster.kubeconfig, chosen, retry)
 
         def tick():
             now = cluster.get("simulations", "cluster")["tick"]

@@ -23,13 +23,9 @@ _TYPES = (protocol.JSON_PATCH, protocol.MERGE_PATCH, protocol.STRATEGIC_PATCH, A
 
 # It stores the new form of an object: (cluster, request, old, new).
 Update = Callable[[Cluster, Request, Json, Json], Json]
-# It gives what a subresource shows of an object. Only an apply needs the owners of its fields.
-View = Callable[[Json], Json]
 
 
-def patch_handler(
-    update: Update, view: View = lambda obj: obj, view_with_owners: View | None = None
-) -> Handler:
+def patch_handler(update: Update, view: Callable[[Json], Json] = lambda obj: obj) -> Handler:
     """The patch is applied to `view(object)`, and the result is given to `update`."""
 
     async def handle_patch(cluster: Cluster, request: Request, http: web.Request) -> web.Response:
@@ -39,7 +35,7 @@ def patch_handler(
             return reply(create_by_apply(cluster, request, http, data), 201)
         old = cluster.find(kind, request.namespace, request.name)
         if media == APPLY_PATCH:
-            request, body = apply(cluster, request, http, data, (view_with_owners or view)(old))
+            request, body = apply(cluster, request, http, data, view(old))
         elif flag(http, "force"):
             problem = not_allowed("force", "may not be specified for non-apply patch")
             raise errors.invalid_options("Patch", problem)

@@ -41,7 +41,7 @@ class Scale:
         handlers = {
             "get": self._handle_get,
             "update": update_handler(self._update),
-            "patch": patch_handler(self._update, self._view, self._view_with_owners),
+            "patch": patch_handler(self._update, self._view_with_owners),
         }
         return Subresource(handlers, "autoscaling/v1", "Scale")
 
